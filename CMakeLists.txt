@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.24)
+project(cushrink VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CUSHRINK_TESTS "Build the tests and benchmarks" ON)
+option(CUSHRINK_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/component.cmake)
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
+find_package(CLI11 REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(program)
+add_subdirectory(passes)
+add_subdirectory(emulator)
+add_subdirectory(oracle)
+add_subdirectory(report)
+add_subdirectory(reducer)
+add_subdirectory(cli)
+
+if(CUSHRINK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

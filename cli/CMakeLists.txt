@@ -1,0 +1,1 @@
+cushrink_component(cli USES reducer CLI11::CLI11)

@@ -1,0 +1,33 @@
+# cushrink_component(NAME [FOLDERS sub...] [USES target...])
+#
+# Makes a library of the current folder and the named subfolders. Its headers are included as "NAME/file.h" through
+# an include folder that holds nothing else, so a target that does not link NAME cannot include them.
+function(cushrink_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  set(patterns *.cpp)
+  foreach(folder IN LISTS arg_FOLDERS)
+    list(APPEND patterns ${folder}/*.cpp)
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  if(sources)
+    add_library(${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${name} ${scope} ${include_root})
+  target_link_libraries(${name} ${scope} ${arg_USES})
+endfunction()
+
+# Puts a worker program or a preloaded library where support/installation.h looks for it.
+function(cushrink_private_file target)
+  set(folder ${PROJECT_BINARY_DIR}/${CUSHRINK_PRIVATE_DIR})
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH "$ORIGIN")
+  install(TARGETS ${target} RUNTIME DESTINATION ${CUSHRINK_PRIVATE_DIR} LIBRARY DESTINATION ${CUSHRINK_PRIVATE_DIR})
+endfunction()

@@ -1,0 +1,1 @@
+cushrink_component(emulator USES fmt::fmt)

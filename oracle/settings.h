@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/dialect.h"
+
+namespace cushrink {
+
+enum class Side { debug, release };
+enum class DeviceChoice { automatic, gpu, emulator };
+
+struct BuildSettings {
+  std::filesystem::path nvcc;
+  std::vector<std::string> flags;
+  std::string command;  // --build-debug or --build-release.
+};
+
+// How the user's program is built, run and compared. Paths are absolute.
+struct Settings {
+  DeviceChoice device = DeviceChoice::automatic;
+  BuildSettings debug{.flags = {"-g", "-G", "-O0"}};
+  BuildSettings release{.flags = {"-O3"}};
+  std::vector<std::string> common_flags;  // After `--`, and from the project's build.
+  std::string architecture;               // "sm_90".
+  std::string target;                     // Of a CMake project.
+  std::string run_command;                // --run.
+  std::filesystem::path working_folder;   // Where the user stood: relative arguments and flags start here.
+  std::vector<std::string> arguments;
+  std::optional<std::filesystem::path> standard_input;
+  std::vector<std::string> compared_files;
+  std::vector<std::string> ignored_patterns;
+  double tolerance = 0;
+  bool emulator_is_reference = false;
+  unsigned jobs = 1;
+
+  const BuildSettings& build(Side side) const { return side == Side::debug ? debug : release; }
+  bool on_gpu() const { return device == DeviceChoice::gpu; }
+};
+
+// Finds nvcc, settles `automatic` and the architecture, and makes the paths in flags absolute. Everything else in the
+// oracle takes resolved settings. Throws EnvironmentError if nvcc, or a GPU that was asked for, is missing.
+Settings resolve(Settings settings);
+
+// The side's flags, the common ones, and -arch unless those name one.
+std::vector<std::string> nvcc_flags(const Settings& settings, Side side);
+
+Dialect dialect_of(const Settings& settings);
+
+void to_json(nlohmann::json& json, const Settings& settings);
+void from_json(const nlohmann::json& json, Settings& settings);
+
+}  // namespace cushrink

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/profile.h"
+#include "program/source.h"
+
+namespace cushrink {
+
+class Syntax;
+
+struct Verdict {
+  // How far the candidate got.
+  enum class Kind {
+    not_built,
+    no_fault,
+    other_fault,  // It fails, but a guard says that this is not the user's bug.
+    same_fault,
+  };
+
+  Kind kind = Kind::not_built;
+  std::string reason;
+
+  bool interesting() const { return kind == Kind::same_fault; }
+};
+
+// Decides whether a candidate still has the original's fault. Every member may be called from many threads at once.
+// A rejection is a verdict. A broken machine is an EnvironmentError.
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  // "launch", "program", "compilation" or "script".
+  virtual std::string name() const = 0;
+  virtual Verdict judge(const Source& candidate) = 0;
+
+  // The slow guards, for a candidate that `judge` accepted. The search goes on beside them, and goes back to the last
+  // guarded program if they object. Only a guarded program is saved.
+  virtual Verdict guard(const Source& /*candidate*/) { return {Verdict::Kind::same_fault}; }
+  // For the report: one phrase for each guard in force.
+  virtual std::vector<std::string> guards() const { return {}; }
+
+  // The file that the user gets for an accepted candidate. Works after a stop for one that `guard` has seen.
+  virtual Source reproducer(const Source& candidate) { return candidate; }
+
+  virtual std::optional<Profile> profile(const Source& /*candidate*/, const Syntax& /*syntax*/) { return {}; }
+
+  // The fault's identity, from which restore_subject makes this subject again.
+  virtual nlohmann::json identity() const = 0;
+};
+
+}  // namespace cushrink

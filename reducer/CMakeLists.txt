@@ -1,0 +1,1 @@
+cushrink_component(reducer FOLDERS corpus USES oracle passes report TBB::tbb)

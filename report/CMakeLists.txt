@@ -1,0 +1,1 @@
+cushrink_component(report USES oracle)
