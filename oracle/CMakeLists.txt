@@ -1,3 +1,3 @@
 cushrink_component(oracle FOLDERS cause compilation input launch program script
   USES emulator program ${CMAKE_DL_LIBS})
-target_include_directories(oracle SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(oracle SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
