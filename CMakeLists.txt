@@ -8,7 +8,7 @@ include(cmake/settings.cmake)
 include(cmake/component.cmake)
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(CUDAToolkit REQUIRED)
 find_package(fmt REQUIRED)

@@ -16,12 +16,12 @@ using Seconds = std::chrono::duration<double>;
 struct Command {
   std::vector<std::string> arguments;              // The first is the program. PATH is searched, and no shell is used.
   std::filesystem::path folder;                    // Ours if empty.
-  std::map<std::string, std::string> environment;  // Added to ours.
+  std::map<std::string, std::string> environment;  // Added to ours. TMPDIR is a scratch folder unless given.
   std::optional<std::filesystem::path> input;      // Standard input is empty otherwise.
   std::optional<Seconds> time_limit;
   std::optional<std::size_t> memory_limit;  // Resident bytes: a CUDA process reserves far more than it touches.
   std::size_t output_limit = 16 << 20;
-  bool confine_writes = false;  // To `folder` and /dev, where the kernel offers Landlock.
+  bool confine_writes = false;  // To `folder`, TMPDIR and /dev, where the kernel offers Landlock.
 };
 
 struct ProcessResult {

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "oracle/cause.h"
+#include "oracle/examination.h"
+#include "program/source.h"
+#include "program/tokens.h"
+
+namespace cushrink {
+
+// What a job found and did.
+struct Report {
+  struct Machine {
+    std::string device;  // "gpu" or "emulator". Empty in the C-Reduce form.
+    std::string architecture;
+    std::string gpu;
+    std::string driver;
+    std::string debug_nvcc;  // Versions.
+    std::string release_nvcc;
+    std::string system;
+  };
+  struct Candidates {
+    std::size_t proposed = 0;
+    std::size_t built = 0;
+    std::size_t run = 0;
+    std::size_t accepted = 0;
+  };
+  struct PassRecord {
+    std::string name;
+    std::size_t tries = 0;
+    std::size_t successes = 0;
+    long tokens_gained = 0;
+    double seconds = 0;
+  };
+  struct Step {
+    double seconds = 0;
+    std::size_t tokens = 0;
+  };
+
+  // From report_on().
+  Machine machine;
+  Divergence divergence;
+  Behaviour debug;  // Of the original.
+  Behaviour release;
+  std::vector<std::string> notes;
+  Size before;
+
+  std::vector<std::string> inputs;
+  std::vector<std::pair<std::string, Source>> originals;  // As in oracle/input.h.
+  Cause cause;
+  Size after;
+  double seconds = 0;
+  bool finished = false;
+
+  // Of a reduction only.
+  std::optional<Source> reproducer;  // Without the header comment.
+  Behaviour reproducer_debug;        // report_on() gives their commands, and describe_reproducer() the rest.
+  Behaviour reproducer_release;
+  bool verified = false;
+  std::string subject;
+  std::vector<std::string> guards;
+  Candidates candidates;
+  std::vector<PassRecord> passes;
+  std::vector<Step> history;
+
+  bool has_fault() const { return divergence.kind != Divergence::Kind::none || cause.finding.has_value(); }
+  // "repro.cu", or "repro.ptx" and the like for such an input.
+  std::string reproducer_name = "repro.cu";
+};
+
+// Starts a report: the machine, the divergence, both builds' behaviour, the notes, and the size before and after.
+Report report_on(const Examination& examination);
+
+// Takes the reproducer's outputs and code from its examination. `verified` is the caller's to set.
+void describe_reproducer(Report& report, const Examination& of_reproducer);
+
+// The reproducer under a comment with the verdict, its two build commands and, once described, both outputs.
+std::string reproducer_file(const Report& report);
+
+// Replaces report.json, report.md, report.html and the reproducer, if there is one, each atomically.
+void write_reports(const Report& report, const std::filesystem::path& folder);
+
+// The text of report.json.
+std::string json_report(const Report& report);
+std::string markdown_report(const Report& report);
+std::string html_report(const Report& report);
+// The terminal's last lines. `folder` is empty if nothing was written.
+std::string terminal_summary(const Report& report, const std::filesystem::path& folder);
+
+// All of a report, for a checkpoint. Text need not be UTF-8, so store it in a binary form such as CBOR.
+void to_json(nlohmann::json& json, const Report& report);
+void from_json(const nlohmann::json& json, Report& report);
+
+}  // namespace cushrink

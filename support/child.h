@@ -1,0 +1,47 @@
+#pragma once
+
+#include <poll.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/descriptor.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace cushrink {
+
+// A command's running process group, with a TMPDIR of its own. Both are gone with their owner.
+class Child {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // `descriptors` are as in support/spawn.h.
+  Child(const Command& command, std::vector<int> descriptors);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  // Returns when one of these is ready or the leader ends, and after a moment at the latest. Throws Stopped.
+  void wait(std::vector<pollfd> events) const;
+  bool has_ended() const;
+  bool exceeds_memory_limit();
+
+  void kill() const;
+  // Kills the group and returns the leader's wait status.
+  int finish();
+
+ private:
+  ScratchFolder temporary_;
+  pid_t id_ = 0;
+  Descriptor end_event_;
+  std::optional<int> status_;
+  std::optional<std::size_t> memory_limit_;
+  Clock::time_point memory_checked_ = Clock::now();
+};
+
+// Appends what can be read without waiting, until `text` passes `limit`. Closes `source` at its end.
+void read_available(Descriptor& source, std::string& text, std::size_t limit = std::string::npos);
+
+}  // namespace cushrink
