@@ -14,7 +14,8 @@ namespace cushrink {
 struct Buffer {
   std::uint64_t address = 0;  // What pointers to it hold, in the parameters and in other buffers.
   std::vector<std::byte> bytes;
-  std::string variable;  // The mangled name, if it is a __device__, __constant__ or __managed__ variable.
+  std::string variable;    // The mangled name, if it is a __device__, __constant__ or __managed__ variable.
+  bool unwritten = false;  // Fresh from cudaMalloc: only the size of `bytes` counts.
 };
 
 // One kernel launch with all that it can read.
