@@ -23,15 +23,18 @@ struct TypeLayout {
   std::size_t size = 0;
   std::size_t element = 0;      // Of a pointer or an array. `void` is opaque, with size 1.
   std::vector<Member> members;  // Of a record, those of its bases included.
+  bool declarable = true;       // Host code may write `T x;`: the slice leaves it a default constructor there.
 };
 
 struct NamedValue {
   std::string name;  // A parameter without one gets one.
   std::size_t type = 0;
+  bool is_output = false;  // A functor takes it by a reference through which it may write.
 };
 
+// A variable in device memory that is not const.
 struct DeviceVariable {
-  std::string name;  // Qualified as at file scope.
+  std::string name;  // Qualified as at file scope, which is also the readable_name of its symbol.
   std::size_t type = 0;
   Range initialiser;  // In Slice::source: from the `=` or brace up to the `,` or `;`. Empty, at that place, if none.
 };
@@ -47,7 +50,8 @@ struct Slice {
   std::size_t self = 0;    // Of a functor: its own type.
 };
 
-// The slice of the kernel that nvcc gave this mangled name. Nothing if the source does not define it.
+// The slice of the kernel that nvcc gave this mangled name. A lambda among its template arguments becomes a named
+// functor. Nothing if the source does not define it, if Clang refuses it, or if `main` holds a region to keep.
 std::optional<Slice> slice_kernel(const Source& source, const Dialect& dialect, const std::string& mangled_name);
 
 // A slice for the call operator of each functor of the source, in each instantiation that device code calls.
