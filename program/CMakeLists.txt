@@ -1,1 +1,2 @@
 cushrink_component(program USES support)
+add_subdirectory(clang)

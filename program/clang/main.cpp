@@ -1,0 +1,17 @@
+// cushrink-clang: the one program that links Clang, so that a crash in Clang costs a worker and never the run.
+
+#include <map>
+
+#include "program/clang/requests.h"
+#include "support/worker.h"
+
+int main() {
+  using namespace cushrink;
+  const std::map<std::string, std::optional<std::string> (*)(const ClangRequest&)> answers = {
+      {"format", answer_format},
+  };
+  serve([&](std::string_view bytes) {
+    const ClangRequest request = decode_request(bytes);
+    return Answer{encode_answer(answers.at(request.name)(request))};
+  });
+}

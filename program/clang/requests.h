@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "program/ask_clang.h"
+
+// What the worker can do. Each is listed in main.cpp.
+namespace cushrink {
+
+std::optional<std::string> answer_format(const ClangRequest& request);
+
+}  // namespace cushrink
