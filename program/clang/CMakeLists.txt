@@ -21,6 +21,12 @@ target_link_libraries(cushrink-clang PRIVATE program "$<LINK_GROUP:RESCAN,${clan
 target_link_options(cushrink-clang PRIVATE -no-pie -s LINKER:--as-needed,--gc-sections)
 cushrink_private_file(cushrink-clang)
 
+# Clang's headers take most of a file's time to compile and to lint, so a group of files shares one reading of them.
+file(GLOB slice_sources CONFIGURE_DEPENDS slice/*.cpp)
+target_sources(cushrink-clang PRIVATE ${slice_sources})
+set_source_files_properties(${slice_sources} sanitize.cpp PROPERTIES UNITY_GROUP slice)
+set_target_properties(cushrink-clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
 # Clang's own headers, but for those of processors that CUDA does not run on.
 set(unwanted "/(altivec|hexagon|hvx|opencl|ppc|riscv|arm_mve|arm_sme|arm_sve|velintrin|vecintrin|__clang_hip|zos)[^/]*$")
 set(headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/)

@@ -9,6 +9,9 @@ int main() {
   using namespace cushrink;
   const std::map<std::string, std::optional<std::string> (*)(const ClangRequest&)> answers = {
       {"format", answer_format},
+      {"sanitize", answer_sanitize},
+      {"slice-functors", answer_slice_functors},
+      {"slice-kernel", answer_slice_kernel},
   };
   serve([&](std::string_view bytes) {
     const ClangRequest request = decode_request(bytes);
