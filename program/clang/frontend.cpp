@@ -89,7 +89,9 @@ std::optional<clang::PrecompiledPreamble> compile_prelude(clang::CompilerInvocat
   // Otherwise every parse would instantiate what the headers use.
   invocation.getLangOpts().PCHInstantiateTemplates = true;
   invocation.getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
-  const std::string text = prelude.text() + '\n';
+  // Clang knows __managed__ only in HIP, and would take such a variable for the host's.
+  const std::string managed = invocation.getLangOpts().CUDA ? "#define __managed__ __device__\n" : "";
+  const std::string text = managed + prelude.text() + '\n';
   const auto buffer = llvm::MemoryBuffer::getMemBuffer(text);
   const auto files = llvm::vfs::getRealFileSystem();
   ErrorCounter errors;

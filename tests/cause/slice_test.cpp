@@ -88,7 +88,7 @@ TEST(Slice, DescribesRecordsAndDeviceVariables) {
   const Slice slice = slice_of(R"(struct Base { char tag; };
 struct Item : Base { double weight[2]; Item *next; };
 int host_only;
-namespace { __device__ int total = 7, spare; }
+namespace { __managed__ int total = 7, spare; }
 __global__ void k(Item item) { total += item.tag; }
 )",
                                "_Z1k4Item");
