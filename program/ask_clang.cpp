@@ -1,7 +1,7 @@
 #include "program/ask_clang.h"
 
-#include "program/wire.h"
 #include "support/installation.h"
+#include "support/wire.h"
 #include "support/worker.h"
 
 namespace cushrink {
@@ -16,23 +16,28 @@ WorkerPool& workers() {
   return pool;
 }
 
+// A request with no path in it.
+struct Message {
+  std::string name, text, argument;
+  Language language;
+  std::string cuda_root, architecture;
+  std::vector<std::string> flags;
+};
+
 std::string encode_request(const ClangRequest& request) {
   const Dialect& dialect = request.dialect;
-  return wire::Writer()(request.name, request.text, request.argument, dialect.language, dialect.cuda_root.string(),
-                        dialect.architecture, dialect.flags)
-      .bytes();
+  return wire::encode(Message{request.name, request.text, request.argument, dialect.language, dialect.cuda_root,
+                              dialect.architecture, dialect.flags});
 }
 
 }  // namespace
 
 ClangRequest decode_request(std::string_view bytes) {
-  ClangRequest request;
-  Dialect& dialect = request.dialect;
-  std::string cuda_root;
-  wire::Reader read(bytes);
-  read(request.name, request.text, request.argument, dialect.language, cuda_root, dialect.architecture, dialect.flags);
-  dialect.cuda_root = cuda_root;
-  return request;
+  const auto message = wire::decode<Message>(bytes);
+  return {message.name,
+          message.text,
+          {message.language, message.cuda_root, message.architecture, message.flags},
+          message.argument};
 }
 
 // The mark tells an empty answer from none.

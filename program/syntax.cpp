@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "program/ask_clang.h"
+#include "program/syntax_draft.h"
+#include "support/wire.h"
+
 namespace cushrink {
 
 bool Node::is(std::initializer_list<Kind> kinds) const { return std::ranges::find(kinds, kind) != kinds.end(); }
@@ -53,6 +57,18 @@ Nodes Syntax::all(std::initializer_list<Kind> kinds) const {
     if (node.is(kinds)) found.push_back(&node);
   }
   return found;
+}
+
+std::optional<Syntax> parse(const Source& source, const Dialect& dialect) {
+  if (dialect.language == Language::ptx || dialect.language == Language::text) return {};
+  const std::optional<std::string> answer = ask_clang({.name = "parse", .text = source.text(), .dialect = dialect});
+  if (!answer) return {};
+  Drafts drafts = wire::decode<Drafts>(*answer);
+  const bool has_errors = drafts.has_errors;
+  std::vector<Node> nodes = link(std::move(drafts));
+  if (has_errors && nodes.size() == 1) return {};
+  derive_flags(nodes);
+  return Syntax(source, std::move(nodes), has_errors);
 }
 
 }  // namespace cushrink

@@ -107,7 +107,7 @@ enum class Kind : std::uint8_t {
   other_expression,
 
   // Parts.
-  type_name,          // template_argument. A use of a record, enumeration, alias, template or template parameter.
+  type_name,          // template_argument. A use of a record, enumeration, alias, template parameter or namespace.
   template_argument,  // operand
   attribute,          // argument. `__shared__`, `__launch_bounds__(64)`: `name` is the first word.
 };
@@ -154,30 +154,32 @@ enum class Usage : std::uint8_t {
 
 struct Flags {
   // Inherited by all that is inside.
-  bool on_device : 1 = false;       // In a __global__ or __device__ function, or a variable in device memory.
-  bool on_host : 1 = false;         // In a function that the host can run.
-  bool in_template : 1 = false;     // In the text of a template.
-  bool in_macro : 1 = false;        // In an argument of a macro, which may use it twice or not at all.
-  bool needs_constant : 1 = false;  // An array bound, a template argument, a case, a constexpr or static initialiser...
-  bool unevaluated : 1 = false;     // Under sizeof or decltype.
+  bool on_device = false;       // In a __global__ or __device__ function, or a variable in device memory.
+  bool on_host = false;         // In a function that the host can run.
+  bool in_template = false;     // In the text of a template.
+  bool in_macro = false;        // In an argument of a macro, which may use it twice or not at all.
+  bool needs_constant = false;  // An array bound, a template argument, a case, a constexpr or static initialiser...
+  bool unevaluated = false;     // Under sizeof or decltype.
 
-  bool has_effects : 1 = false;  // Of an expression: it writes, reads a volatile, or calls what may do so.
-  bool is_lvalue : 1 = false;
-  bool is_postfix : 1 = false;     // `i++`
-  bool is_overloaded : 1 = false;  // An operator that calls `target`, or a call of a functor.
-  bool is_arrow : 1 = false;       // `p->x`
+  // Of an expression or a statement: it writes, reads a volatile, or calls what may do so. Of a function or a lambda: a
+  // call of it may, its own variables aside.
+  bool has_effects = false;
+  bool is_lvalue = false;
+  bool is_postfix = false;     // `i++`
+  bool is_overloaded = false;  // An operator that calls `target`, or a call of a functor.
+  bool is_arrow = false;       // `p->x`
 
-  bool has_hidden_uses : 1 = false;  // A macro's body, a header or the compiler uses it: `uses` is not complete.
-  bool is_kernel : 1 = false;
-  bool is_method : 1 = false;   // A member function that has a `this`.
-  bool is_special : 1 = false;  // A constructor, a destructor or a conversion.
-  bool is_virtual : 1 = false;
-  bool is_constexpr : 1 = false;  // Also of `if constexpr`, and of a const variable that a constant expression needs.
-  bool is_static : 1 = false;     // A variable that outlives a call: global, static or __shared__.
-  bool is_shared : 1 = false;
-  bool is_variadic : 1 = false;  // A function with `...`, or a pack.
-  bool is_union : 1 = false;
-  bool is_specialisation : 1 = false;  // Explicit or partial. `target` is the template.
+  bool has_hidden_uses = false;  // A macro's body, a header or the compiler uses it: `uses` is not complete.
+  bool is_kernel = false;
+  bool is_method = false;   // A member function that has a `this`.
+  bool is_special = false;  // A constructor, a destructor or a conversion.
+  bool is_virtual = false;
+  bool is_constexpr = false;  // Also of `if constexpr`, and of a const variable that a constant expression needs.
+  bool is_static = false;     // A variable that outlives a call: global, static or __shared__.
+  bool is_shared = false;
+  bool is_variadic = false;  // A function with `...`, or a pack.
+  bool is_union = false;
+  bool is_specialisation = false;  // Explicit or partial. `target` is the template.
 };
 
 struct Node {
@@ -189,7 +191,7 @@ struct Node {
   // A part that a node lacks is empty.
   Range range;
   Range name_range;      // Without qualifiers.
-  Range type_range;      // The type as written. Of a function, the type that it returns.
+  Range type_range;      // Of a variable or parameter, the `int` of `const int *p`. Of a function, what it returns.
   Range list_range;      // Parameters, arguments or members, with the brackets around them.
   Range template_range;  // `template <...>` of a declaration, `<...>` of a use, `<<<...>>>` of a launch.
 

@@ -7,6 +7,7 @@ add_library(test_helpers STATIC ${helper_sources})
 target_include_directories(test_helpers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_helpers PUBLIC support GTest::gmock GTest::gtest_main rapidcheck)
 set_source_files_properties(helpers/paths.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_helpers INTERFACE CUDA_ROOT="${CUDAToolkit_BIN_DIR}/..")
 
 # tests/FOLDER/*.cpp make the program FOLDER_tests.
 function(cushrink_tests folder)

@@ -13,7 +13,7 @@ llvm_map_components_to_libnames(llvm_libraries
 # See no_polly.cpp.
 set_property(TARGET LLVMExtensions PROPERTY INTERFACE_LINK_LIBRARIES LLVMSupport)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp tree/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp slice/*.cpp tree/*.cpp)
 add_executable(cushrink-clang ${sources})
 target_include_directories(cushrink-clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(cushrink-clang PRIVATE program "$<LINK_GROUP:RESCAN,${clang_libraries}>" ${llvm_libraries})
@@ -23,7 +23,8 @@ cushrink_private_file(cushrink-clang)
 
 # Clang's headers take most of a file's time to compile and to lint, so a group of files shares one reading of them.
 file(GLOB slice_sources CONFIGURE_DEPENDS slice/*.cpp)
-target_sources(cushrink-clang PRIVATE ${slice_sources})
+file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.cpp)
+set_source_files_properties(${tree_sources} PROPERTIES UNITY_GROUP tree)
 set_source_files_properties(${slice_sources} sanitize.cpp PROPERTIES UNITY_GROUP slice)
 set_target_properties(cushrink-clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 

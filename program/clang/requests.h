@@ -9,6 +9,7 @@
 namespace cushrink {
 
 std::optional<std::string> answer_format(const ClangRequest& request);
+std::optional<std::string> answer_parse(const ClangRequest& request);
 std::optional<std::string> answer_sanitize(const ClangRequest& request);
 std::optional<std::string> answer_slice_functors(const ClangRequest& request);
 std::optional<std::string> answer_slice_kernel(const ClangRequest& request);
