@@ -51,6 +51,7 @@ struct Report {
   Behaviour release;
   std::vector<std::string> notes;
   Size before;
+  std::string run_arguments;  // For a shell, with the redirection of standard input.
 
   std::vector<std::string> inputs;
   std::vector<std::pair<std::string, Source>> originals;  // As in oracle/input.h.
@@ -61,7 +62,7 @@ struct Report {
 
   // Of a reduction only.
   std::optional<Source> reproducer;  // Without the header comment.
-  Behaviour reproducer_debug;        // report_on() gives their commands, and describe_reproducer() the rest.
+  Behaviour reproducer_debug;        // report_on() gives the compiler and its flags, describe_reproducer() the rest.
   Behaviour reproducer_release;
   bool verified = false;
   std::string subject;
@@ -84,7 +85,7 @@ void describe_reproducer(Report& report, const Examination& of_reproducer);
 // The reproducer under a comment with the verdict, its two build commands and, once described, both outputs.
 std::string reproducer_file(const Report& report);
 
-// Replaces report.json, report.md, report.html and the reproducer, if there is one, each atomically.
+// Replaces report.json, report.md, report.html, the reproducer and fix.patch (the first fix), each atomically.
 void write_reports(const Report& report, const std::filesystem::path& folder);
 
 // The text of report.json.

@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include "report/text.h"
+#include "report/wording.h"
+
+namespace cushrink {
+namespace {
+
+constexpr std::size_t output_lines = 6;
+
+std::string describe(const ShownBuild& build, bool has_run) {
+  std::string text = fmt::format("$ {}\n", build.command);
+  if (!has_run) return text;
+  for (const std::string& line : build.output(output_lines)) text += fmt::format("  {}\n", line);
+  return text + fmt::format("  ({})\n", build.behaviour.ending);
+}
+
+}  // namespace
+
+std::string reproducer_file(const Report& report) {
+  std::string header;
+  for (const ShownBuild& build : reproducer_builds(report)) header += describe(build, reproducer_described(report));
+  if (report.cause.kind != "unknown") header += fmt::format("\n{}.\n", verdict(report));
+  const Report::Machine& machine = report.machine;
+  header += fmt::format("Reduced by cushrink with nvcc {} on {}.", machine.release_nvcc,
+                        machine.gpu.empty() ? "its PTX emulator" : machine.gpu);
+
+  const std::string safe = printable(header);
+  std::string file;
+  for (const std::string_view line : lines_of(safe)) file += fmt::format("//{}{}\n", line.empty() ? "" : " ", line);
+  return file + '\n' + report.reproducer.value().text();
+}
+
+}  // namespace cushrink
