@@ -1,5 +1,6 @@
-cushrink_component(oracle FOLDERS cause compilation input launch program script
+cushrink_component(oracle FOLDERS cause compilation input launch launch/isolate program script
   USES emulator program ${CMAKE_DL_LIBS})
 target_include_directories(oracle SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUSHRINK_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\"")
+add_subdirectory(launch/worker)

@@ -1,0 +1,149 @@
+#include "oracle/launch/identity.h"
+
+#include <algorithm>
+#include <future>
+
+#include "oracle/launch/runs.h"
+
+namespace cushrink::launch {
+namespace {
+
+using End = Outcome::End;
+using View = Identity::View;
+
+// With a GPU at hand, a launch that takes the emulator seconds is better shrunk without it first.
+constexpr std::uint64_t kFirstBudgetBesideGpu = 2'000'000;
+constexpr std::uint64_t kFirstBudget = 2'000'000'000;
+constexpr std::uint64_t kLeastBudget = 100'000;
+// How many times as long as the other a build may take, and not hang.
+constexpr std::uint64_t kWidestRatio = 50;
+constexpr double kFirstGpuSeconds = 60;
+constexpr double kLeastGpuSeconds = 1;
+constexpr int kRateRuns = 8;
+
+class Learner {
+ public:
+  Learner(Rig& rig, KernelCode& code, const TypedLaunch& launch, const Examination& examination)
+      : settings_(rig.settings()), examination_(examination), code_(code), runs_(rig, identity_, code, launch) {
+    identity_.compiler = code.compiler();
+    identity_.stack_limit = launch.launch.stack_limit;
+  }
+
+  Identity learn() {
+    auto sanitizing = std::async(std::launch::async, [&] { code_.sanitized(); });
+    auto releasing = std::async(std::launch::async, [&] { code_.get(kRelease); });
+    if (!code_.get(kDebug).built || !code_.get(kRelease).built) return identity_;
+    identity_.warnings = suspect_warnings(code_.get(kDebug));
+    learn_on_emulator();
+    identity_.symptom = identity_.ptx_symptom;
+    if (identity_.emulated) learn_findings();
+    if (!identity_.emulated) trust_findings();
+    if (settings_.on_gpu()) learn_on_gpu();
+    if (identity_.diverges() && !identity_.kept) learn_cures();
+    return identity_;
+  }
+
+ private:
+  // The sound build runs first, and tells how long the other may take.
+  std::pair<Build, Build> sound_first() const {
+    return examination_.divergence.failing == Side::debug ? std::pair(kRelease, kDebug) : std::pair(kDebug, kRelease);
+  }
+
+  void learn_on_emulator() {
+    const auto [sound_build, other_build] = sound_first();
+    identity_.budget = settings_.on_gpu() ? kFirstBudgetBesideGpu : kFirstBudget;
+    const Outcome& sound = runs_.emulated(sound_build);
+    if (sound.end == End::unsupported || sound.instructions >= identity_.budget) return;
+    identity_.budget = kWidestRatio * sound.instructions + kLeastBudget;
+    const Outcome& other = runs_.emulated(other_build);
+    if (other.end == End::unsupported) return;
+    const std::uint64_t longest = std::max(sound.instructions, other.end == End::hang ? 0 : other.instructions);
+    identity_.budget = 4 * longest + kLeastBudget;
+    identity_.emulated = true;
+    identity_.debug_end = runs_.emulated(kDebug).end;
+    identity_.ptx_symptom = runs_.compare(runs_.emulated(kDebug), runs_.emulated(kRelease)).symptom;
+  }
+
+  void learn_on_gpu() {
+    auto [sound_build, other_build] = sound_first();
+    identity_.gpu_seconds = kFirstGpuSeconds;
+    const bool by_emulator = settings_.emulator_is_reference;
+    if (by_emulator) other_build = kRelease;
+    Outcome debug = by_emulator ? runs_.emulated(kDebug) : runs_.on_gpu(sound_build);
+    identity_.gpu_seconds = std::max(kLeastGpuSeconds, kWidestRatio * (by_emulator ? 0 : debug.seconds));
+    Outcome release = runs_.on_gpu(other_build);
+    if (other_build.side == Side::debug) std::swap(debug, release);
+    identity_.symptom = runs_.compare(debug, release).symptom;
+    identity_.witness = identity_.emulated && runs_.emulated(kDebug).end == debug.end &&
+                        runs_.compare(debug, runs_.emulated(kDebug)).symptom == Symptom{};
+    const bool flaky = examination_.divergence.rate < 1;
+    if (identity_.spoils_workers() && !flaky) return;
+
+    const int runs = flaky ? 4 * kRateRuns : kRateRuns;
+    int shown = identity_.diverges() ? 1 : 0;
+    for (int run = 1; run < runs; run++) {
+      const Symptom seen = runs_.compare(runs_.gpu_reference(), runs_.on_gpu(kRelease)).symptom;
+      if (!identity_.diverges()) identity_.symptom = seen;
+      if (identity_.diverges() && seen == identity_.symptom) shown++;
+    }
+    if (identity_.diverges()) identity_.rate = static_cast<double>(shown) / runs;
+  }
+
+  void learn_findings() {
+    identity_.sanitized = code_.sanitized().built && runs_.sanitized().end != End::unsupported;
+    std::vector<std::pair<View, Finding>> seen;
+    const auto add = [&](View view, const Outcome& outcome) {
+      for (const Finding& finding : runs_.findings(outcome)) seen.emplace_back(view, finding);
+    };
+    add(View::debug, runs_.emulated(kDebug));
+    if (identity_.sanitized) add(View::sanitizer, runs_.sanitized());
+    if (seen.empty() && !examination_.findings.empty()) add(View::release, runs_.emulated(checked_release(true)));
+
+    for (const auto& [view, finding] : seen) identity_.findings.push_back(finding);
+    for (const Finding& wanted : examination_.findings.empty() ? identity_.findings : examination_.findings) {
+      const auto found = std::ranges::find_if(seen, [&](const auto& one) { return descends_from(one.second, wanted); });
+      if (found == seen.end()) continue;
+      identity_.kept = wanted;
+      identity_.kept_in = found->first;
+      return;
+    }
+  }
+
+  // Only a whole program's run can tell whether they are in this launch.
+  void trust_findings() {
+    identity_.findings = examination_.findings;
+    if (!examination_.findings.empty()) identity_.kept = examination_.findings.front();
+  }
+
+  void learn_cures() {
+    if (identity_.needs_resources()) return;
+    identity_.cures = {{{"-fmad=false"}}};
+    if (settings_.on_gpu() && !identity_.shows_in_ptx()) identity_.cures.push_back({{"-Xptxas", "-O0"}});
+    for (Cure& cure : identity_.cures) cure.works = runs_.is_cured_by(cure.flags);
+  }
+
+  static inline const Build kDebug{Side::debug, true};
+  static inline const Build kRelease{Side::release, true};
+
+  const Settings& settings_;
+  const Examination& examination_;
+  KernelCode& code_;
+  Identity identity_;
+  Runs runs_;
+};
+
+}  // namespace
+
+std::vector<std::string> suspect_warnings(const Code& code) {
+  std::vector<std::string> found;
+  for (const char* number : {"#549-D", "#940-D", "#117-D"}) {
+    if (code.log.find(number) != std::string::npos) found.emplace_back(number);
+  }
+  return found;
+}
+
+Identity learn(Rig& rig, KernelCode& code, const TypedLaunch& launch, const Examination& examination) {
+  return Learner(rig, code, launch, examination).learn();
+}
+
+}  // namespace cushrink::launch

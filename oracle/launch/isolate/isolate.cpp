@@ -1,0 +1,154 @@
+#include "oracle/launch/isolate/isolate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "oracle/launch/isolate/functor.h"
+#include "oracle/launch/isolate/lighten.h"
+#include "oracle/launch/isolate/shrinker.h"
+#include "oracle/launch/isolate/thread_window.h"
+#include "oracle/launch/isolate/typing.h"
+#include "oracle/launch/isolate/write_main.h"
+#include "oracle/launch/launch_subject.h"
+#include "program/symbol_name.h"
+
+namespace cushrink::launch {
+namespace {
+
+// Why a launch will not do.
+struct Unfit {
+  std::string reason;
+};
+
+class Isolation {
+ public:
+  explicit Isolation(const Examination& examination)
+      : examination_(examination), rig_(std::make_shared<Rig>(examination.settings)) {}
+
+  Start run() {
+    record_suspects(examination_, [this](const Launch& launch) { return take(launch); });
+    if (!start_.subject && start_.notes.empty()) start_.notes.emplace_back("No single launch shows the fault.");
+    return std::move(start_);
+  }
+
+ private:
+  bool take(const Launch& recorded) {
+    const std::string kernel = name_without_parameters(recorded.kernel);
+    const std::string shown = kernel.substr(0, kernel.find('<'));
+    try {
+      const std::optional<Slice> slice =
+          slice_kernel(examination_.source, dialect_of(rig_->settings()), recorded.kernel);
+      if (slice) isolate_kernel(*slice, recorded);
+      if (!slice) isolate_functor(recorded);
+      start_.notes = {fmt::format("Isolated a launch of {}.", shown)};
+      return true;
+    } catch (const Unfit& unfit) {
+      const std::string note = fmt::format("The launch of {} could not be isolated: {}.", shown, unfit.reason);
+      if (std::ranges::count(start_.notes, note) == 0) start_.notes.push_back(note);
+      is_first_suspect_ = false;
+      return false;
+    }
+  }
+
+  void isolate_kernel(const Slice& slice, const Launch& recorded) {
+    if (slice.parameters.size() != recorded.parameters.size()) throw Unfit{"its arguments were not recorded"};
+    const TypedLaunch launch = type_launch(slice, recorded);
+    if (const std::optional<LightSlice> light = lighten(*rig_, slice)) {
+      if (try_launches(*light, variants_of(launch))) return;
+    }
+    if (!try_launches({slice, Compiler::nvcc}, variants_of(launch)))
+      throw Unfit{"it does not show the fault on its own"};
+  }
+
+  void isolate_functor(const Launch& recorded) {
+    if (!functors_) functors_ = slice_functors(examination_.source, dialect_of(rig_->settings()));
+    for (const Slice& functor : *functors_) {
+      const std::optional<Slice> kernel = kernel_around(functor);
+      if (!kernel || !may_hold_the_fault(functor)) continue;
+      std::vector<TypedLaunch> guesses;
+      for (Launch& guess : guess_launches(*kernel, recorded)) guesses.push_back(type_launch(*kernel, std::move(guess)));
+      if (try_launches(lighten(*rig_, *kernel).value_or(LightSlice{*kernel}), guesses)) return;
+    }
+    throw Unfit{"its kernel is not in the source, and no functor shows the fault on its own"};
+  }
+
+  bool may_hold_the_fault(const Slice& slice) const {
+    if (examination_.findings.empty()) return true;
+    const auto size = static_cast<std::uint32_t>(slice.source.text().size());
+    return std::ranges::count(slice.source.origins({0, size}), examination_.findings.front().access.origin) > 0;
+  }
+
+  // A recording does not say which bytes were never written.
+  std::vector<TypedLaunch> variants_of(const TypedLaunch& launch) const {
+    std::vector<TypedLaunch> variants{launch};
+    const std::vector<Finding>& findings = examination_.findings;
+    if (findings.empty() || findings.front().kind != emulator::Finding::Kind::uninitialised_read) return variants;
+    for (std::size_t i = 0; i < launch.launch.buffers.size(); i++) {
+      if (launch.launch.buffers[i].variable.empty()) variants.emplace_back(launch).launch.buffers[i].unwritten = true;
+    }
+    return variants;
+  }
+
+  bool is_the_users_fault(const Identity& found) const {
+    if (examination_.divergence.kind != Divergence::Kind::none && !found.diverges()) return false;
+    if (!found.diverges() && !found.emulated) return false;
+    if (examination_.checked && drift(found.findings, std::nullopt, examination_.findings)) return false;
+    // The earliest launch that differs is the fault even if the program has a finding somewhere else.
+    return found.kept || (found.diverges() && (examination_.findings.empty() || is_first_suspect_));
+  }
+
+  bool try_launches(const LightSlice& light, const std::vector<TypedLaunch>& launches) {
+    KernelCode code(*rig_, light.compiler, light.slice.source, light.slice.name);
+    for (const TypedLaunch& launch : launches) {
+      Identity found = learn(*rig_, code, launch, examination_);
+      if (!is_the_users_fault(found)) continue;
+      shrink_and_write(light.slice, code, launch, std::move(found));
+      return true;
+    }
+    return false;
+  }
+
+  void shrink_and_write(Slice slice, KernelCode& recorded_code, TypedLaunch launch, Identity identity) {
+    const unsigned jobs = rig_->settings().jobs;
+    const Judge first(*rig_, identity);
+    Shrinker(first, recorded_code, launch, jobs).shrink_work(slice);
+    std::optional<KernelCode> narrowed;
+    if (narrow_to_faulty_threads(*rig_, first, slice, launch)) {
+      narrowed.emplace(*rig_, identity.compiler, slice.source, slice.name);
+    }
+    KernelCode& code = narrowed ? *narrowed : recorded_code;
+
+    // The smaller launch has tighter limits, and may be within the emulator's reach for the first time.
+    Identity smaller = learn(*rig_, code, launch, examination_);
+    if (smaller.symptom == identity.symptom && is_the_users_fault(smaller)) identity = std::move(smaller);
+    const Judge second(*rig_, identity);
+    Shrinker shrinker(second, code, launch, jobs);
+    shrinker.shrink_work(slice);
+    shrinker.shrink_memory(slice);
+
+    const std::optional<Source> candidate = write_candidate(slice, launch.launch, examination_.source);
+    if (!candidate) throw Unfit{"it needs more data than a reproducer can spell out"};
+    std::unique_ptr<Subject> subject = make_launch_subject(rig_, std::move(identity));
+    Verdict verdict = subject->judge(*candidate);
+    if (verdict.interesting()) verdict = subject->guard(*candidate);
+    if (!verdict.interesting()) {
+      const std::string reason = verdict.reason.substr(0, verdict.reason.find('\n'));
+      throw Unfit{"a main of its own loses the fault" + (reason.empty() ? "" : " (" + reason + ")")};
+    }
+    start_.subject = std::move(subject);
+    start_.source = *candidate;
+  }
+
+  const Examination& examination_;
+  std::shared_ptr<Rig> rig_;
+  std::optional<std::vector<Slice>> functors_;
+  bool is_first_suspect_ = true;
+  Start start_;
+};
+
+}  // namespace
+
+Start isolate(const Examination& examination) { return Isolation(examination).run(); }
+
+}  // namespace cushrink::launch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "oracle/launch/runs.h"
+#include "oracle/subject.h"
+
+namespace cushrink::launch {
+
+// Decides whether a kernel on a launch has the fault of an identity. Thread-safe.
+//
+// A slow guard is left to `thorough` until it first objects. From then on `quick` runs it too: what the passes
+// proposed once they will propose again, and a roll-back costs more than the guard.
+class Judge {
+ public:
+  Judge(Rig& rig, Identity identity);
+
+  const Identity& identity() const { return identity_; }
+  Runs runs(KernelCode& code, const TypedLaunch& launch) const { return {rig_, identity_, code, launch}; }
+
+  Verdict quick(Runs& runs) const;
+  // Every guard, for what `quick` accepted.
+  Verdict thorough(Runs& runs);
+  // Both, for a change to the launch alone. Guards that would cost a GPU worker are left out.
+  bool accepts(KernelCode& code, const TypedLaunch& launch) const;
+
+  std::vector<std::string> guard_phrases() const;
+
+ private:
+  struct Guard;
+  static const std::vector<Guard>& guards();
+
+  Verdict look_for_fault(Runs& runs) const;
+  template <typename Chosen>
+  Verdict run_guards(Runs& runs, Chosen chosen, unsigned& objector) const;
+
+  Rig& rig_;
+  Identity identity_;
+  std::atomic<unsigned> in_quick_ = 0;  // A bit for each guard.
+};
+
+}  // namespace cushrink::launch

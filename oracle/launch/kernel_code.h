@@ -1,0 +1,46 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "oracle/launch/harness.h"
+#include "oracle/launch/rig.h"
+#include "program/source.h"
+
+namespace cushrink::launch {
+
+// One kernel's source with its builds, each made when it is first asked for. Thread-safe.
+class KernelCode {
+ public:
+  // Device code alone.
+  KernelCode(Rig& rig, Compiler compiler, Source source, std::string kernel);
+  // A candidate. Its unassembled debug build also holds the staged `main`.
+  KernelCode(Rig& rig, Compiler compiler, Source source, const Harness& harness);
+
+  const Source& source() const { return source_; }
+  const std::string& kernel() const { return kernel_; }
+  Compiler compiler() const { return compiler_; }
+
+  const Code& get(const Build& build);
+  // Clang's PTX, with its sanitizer's checks.
+  const Code& sanitized();
+
+ private:
+  using Key = std::optional<Build>;
+
+  const Code& find(const Key& key);
+  Code make(const Key& key) const;
+
+  Rig& rig_;
+  Compiler compiler_;
+  Source source_;
+  std::string kernel_;
+  std::optional<Harness> harness_;
+  std::mutex mutex_;
+  std::map<Key, std::shared_future<Code>> builds_;
+};
+
+}  // namespace cushrink::launch

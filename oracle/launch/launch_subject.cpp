@@ -1,0 +1,180 @@
+#include "oracle/launch/launch_subject.h"
+
+#include <deque>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "oracle/flaky.h"
+#include "oracle/launch/judge.h"
+#include "oracle/launch/probes.h"
+#include "oracle/launch/reproducer.h"
+#include "program/tokens.h"
+#include "support/errors.h"
+
+namespace cushrink::launch {
+namespace {
+
+// A candidate whose `main` has run.
+struct Staged {
+  Staged(Rig& rig, const Identity& identity, const Source& source, Harness read)
+      : harness(std::move(read)), code(rig, identity.compiler, source, harness) {
+    const Code& debug = code.get({});
+    if (!debug.built) {
+      launch.refusal = debug.log;
+      return;
+    }
+    launch = rig.stage(debug);
+    if (!launch.refusal.empty()) return;
+    if (launch.launch.buffers.size() != harness.stores.size()) {
+      launch.refusal = "its main skips an allocation";
+      return;
+    }
+    launch.launch.stack_limit = identity.stack_limit;
+    for (std::size_t i = 0; i < harness.stores.size(); i++) {
+      if (harness.stores[i].is_variable) launch.launch.buffers[i].variable = harness.stores[i].name;
+    }
+  }
+
+  Harness harness;
+  KernelCode code;
+  TypedLaunch launch;
+};
+
+class LaunchSubject final : public Subject {
+ public:
+  LaunchSubject(std::shared_ptr<Rig> rig, Identity identity)
+      : rig_(std::move(rig)), judge_(*rig_, std::move(identity)) {}
+
+  std::string name() const override { return "launch"; }
+
+  Verdict judge(const Source& candidate) override {
+    const std::shared_ptr<Staged> staged = stage(candidate);
+    if (!staged) return {Verdict::Kind::not_built, "its main does not end in one launch"};
+    if (!staged->launch.refusal.empty()) return {Verdict::Kind::not_built, staged->launch.refusal};
+    Runs runs = judge_.runs(staged->code, staged->launch);
+    Verdict verdict = judge_.quick(runs);
+    if (verdict.interesting() && whole_program_objected_) verdict = check_whole_program(candidate);
+    if (verdict.interesting()) remember(staged);
+    return verdict;
+  }
+
+  Verdict guard(const Source& candidate) override {
+    const std::shared_ptr<Staged> staged = stage(candidate);
+    if (!staged || !staged->launch.refusal.empty()) return judge(candidate);
+    Runs runs = judge_.runs(staged->code, staged->launch);
+    Verdict verdict = judge_.thorough(runs);
+    if (!verdict.interesting()) return verdict;
+    finish(*staged, runs);
+    return judge_.identity().emulated ? verdict : check_whole_program(candidate);
+  }
+
+  std::vector<std::string> guards() const override {
+    std::vector<std::string> phrases = judge_.guard_phrases();
+    if (!judge_.identity().emulated) phrases.emplace_back("compute-sanitizer finds nothing new");
+    return phrases;
+  }
+
+  Source reproducer(const Source& candidate) override {
+    const std::optional<Harness> harness = read_harness(candidate.text());
+    if (!harness) return candidate;
+    if (const std::optional<Finish> known = known_finish(candidate))
+      return write_reproducer(candidate, *harness, *known);
+    const std::shared_ptr<Staged> staged = stage(candidate);
+    Runs runs = judge_.runs(staged->code, staged->launch);
+    return write_reproducer(candidate, *harness, staged->launch.refusal.empty() ? finish(*staged, runs) : Finish{});
+  }
+
+  std::optional<Profile> profile(const Source& candidate, const Syntax& syntax) override {
+    const std::shared_ptr<Staged> staged = judge_.identity().emulated ? stage(candidate) : nullptr;
+    if (!staged || !staged->launch.refusal.empty()) return std::nullopt;
+    return profile_launch(*rig_, judge_.identity(), syntax, staged->harness, staged->launch.launch);
+  }
+
+  nlohmann::json identity() const override { return {{"subject", name()}, {"fault", judge_.identity()}}; }
+
+ private:
+  static constexpr std::size_t kRemembered = 8;
+  static constexpr std::size_t kFinishes = 256;
+
+  // The guards and the profile follow soon on a candidate that was accepted, and reuse its builds.
+  void remember(const std::shared_ptr<Staged>& staged) {
+    const std::lock_guard lock(mutex_);
+    accepted_.push_front(staged);
+    if (accepted_.size() > kRemembered) accepted_.pop_back();
+  }
+
+  std::shared_ptr<Staged> stage(const Source& candidate) {
+    {
+      const std::lock_guard lock(mutex_);
+      for (const auto& staged : accepted_) {
+        if (&staged->code.source().text() == &candidate.text()) return staged;
+      }
+    }
+    std::optional<Harness> harness = read_harness(candidate.text());
+    return harness ? std::make_shared<Staged>(*rig_, judge_.identity(), candidate, std::move(*harness)) : nullptr;
+  }
+
+  std::optional<Finish> known_finish(const Source& candidate) {
+    const std::uint64_t hash = token_hash(candidate.text());
+    const std::lock_guard lock(mutex_);
+    for (const auto& [key, known] : finishes_) {
+      if (key == hash) return known;
+    }
+    return std::nullopt;
+  }
+
+  Finish finish(Staged& staged, Runs& runs) {
+    const Identity& fault = judge_.identity();
+    Finish made{.dynamic_shared_bytes = staged.launch.launch.dynamic_shared_bytes, .stack_limit = fault.stack_limit};
+    // A debug run that fails has not read all that the release run does.
+    if (fault.emulated && fault.debug_end == Outcome::End::finished) {
+      made.zero_was_read = runs.emulated(runs.usual(Side::debug)).zero_was_read;
+    }
+    if (fault.symptom.kind == Divergence::Kind::output) {
+      shows_fault(fault.rate, [&] {
+        made.difference = (rig_->settings().on_gpu() ? runs.compare_on_gpu() : runs.compare_on_emulator()).difference;
+        return made.difference.has_value();
+      });
+    }
+    const std::lock_guard lock(mutex_);
+    finishes_.emplace_front(token_hash(staged.code.source().text()), made);
+    if (finishes_.size() > kFinishes) finishes_.pop_back();
+    return made;
+  }
+
+  // Where the emulator cannot run the kernel, the examination of a whole program turns to compute-sanitizer.
+  Verdict check_whole_program(const Source& candidate) {
+    const Identity& fault = judge_.identity();
+    if (fault.emulated) return {Verdict::Kind::same_fault};
+    std::optional<std::string> objection;
+    try {
+      Settings settings = rig_->settings();
+      settings.arguments.clear();
+      objection = drift(examine(reproducer(candidate), settings).findings, fault.kept, fault.findings);
+    } catch (const UsageError& error) {
+      objection = error.what();
+    }
+    if (!objection) return {Verdict::Kind::same_fault};
+    whole_program_objected_ = true;
+    return {Verdict::Kind::other_fault, *objection};
+  }
+
+  std::shared_ptr<Rig> rig_;
+  Judge judge_;
+  std::atomic<bool> whole_program_objected_ = false;
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<Staged>> accepted_;
+  std::deque<std::pair<std::uint64_t, Finish>> finishes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subject> make_launch_subject(std::shared_ptr<Rig> rig, Identity identity) {
+  return std::make_unique<LaunchSubject>(std::move(rig), std::move(identity));
+}
+
+std::unique_ptr<Subject> restore_launch_subject(const Settings& settings, const nlohmann::json& identity) {
+  return make_launch_subject(std::make_shared<Rig>(settings), identity.at("fault").get<Identity>());
+}
+
+}  // namespace cushrink::launch

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "oracle/launch/identity.h"
+#include "oracle/subject.h"
+
+namespace cushrink::launch {
+
+// Judges candidates in the form that harness.h describes.
+std::unique_ptr<Subject> make_launch_subject(std::shared_ptr<Rig> rig, Identity identity);
+
+std::unique_ptr<Subject> restore_launch_subject(const Settings& settings, const nlohmann::json& identity);
+
+}  // namespace cushrink::launch

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "emulator/finding.h"
+#include "oracle/recording.h"
+
+// What passes between the launch subject and its workers.
+namespace cushrink::launch {
+
+using Bytes = std::vector<std::byte>;
+
+// Candidates are compiled under this name, and findings refer to it.
+inline constexpr const char* kFileName = "candidate.cu";
+// The kernel that a candidate's `main` becomes, and the functions through which it describes the launch.
+inline constexpr const char* kStageKernel = "cushrink_main";
+inline constexpr const char* kAllocateHook = "cushrink_allocate";
+inline constexpr const char* kConfigureHook = "cushrink_configure";
+inline constexpr const char* kArgumentHook = "cushrink_argument";
+// Called by a profiled kernel with an expression's number, its Element::Kind, its size and its bits.
+inline constexpr const char* kObserveHook = "cushrink_observe";
+
+struct Code {
+  bool built = false;
+  std::string log;  // With ptxas's resource usage, if there is a cubin.
+  std::string ptx;
+  Bytes cubin;
+};
+
+// What a buffer is an array of.
+struct Element {
+  enum class Kind { other, signed_integer, unsigned_integer, floating, boolean };
+
+  Kind kind = Kind::other;
+  std::size_t size = 1;
+};
+
+// A launch with the element of each buffer.
+struct TypedLaunch {
+  Launch launch;
+  std::vector<Element> elements;
+  std::string refusal;  // Not empty if `main` did not come to a valid launch.
+};
+
+struct Observation {
+  Element type;
+  std::uint64_t runs = 0;
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  bool constant = true;
+};
+
+struct Outcome {
+  enum class End { finished, launch_failed, fault, hang, unsupported };
+
+  End end = End::finished;
+  int error = 0;  // CUDA's.
+  std::string detail;
+  std::string printed;
+  std::vector<Bytes> buffers;              // As in the launch, with pointers as the launch has them.
+  std::map<std::string, Bytes> variables;  // The writable ones, by readable_name.
+  double seconds = 0;
+
+  // From the emulator only.
+  std::uint64_t instructions = 0;
+  std::vector<emulator::Finding> findings;
+  std::vector<bool> zero_was_read;  // For each buffer: the kernel relied on a byte that started as zero.
+  std::map<std::uint64_t, Observation> observations;
+};
+
+struct CompileRequest {
+  std::string text;
+  std::string kernel;  // Instantiated if it is a template.
+  std::vector<std::string> options;
+};
+
+struct StageRequest {
+  std::string ptx;
+};
+
+struct RunRequest {
+  Code code;  // Of one kernel, kStageKernel aside.
+  Launch launch;
+  std::uint64_t budget = 0;  // Warp instructions, on the emulator.
+  bool check = false;
+};
+
+using Request = std::variant<CompileRequest, StageRequest, RunRequest>;
+
+// The worker's machine failed, not the candidate.
+struct Breakdown {
+  std::string message;
+};
+
+using Response = std::variant<Code, TypedLaunch, Outcome, Breakdown>;
+
+std::string encode(const Request& request);
+std::string encode(const Response& response);
+Request decode_request(std::string_view bytes);
+Response decode_response(std::string_view bytes);
+
+}  // namespace cushrink::launch

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "oracle/launch/harness.h"
+#include "oracle/launch/identity.h"
+#include "program/profile.h"
+#include "program/syntax.h"
+
+namespace cushrink::launch {
+
+// Wraps each of the device code's scalar values in a probe, and runs that debug build on the emulator.
+std::optional<Profile> profile_launch(Rig& rig, const Identity& identity, const Syntax& syntax, const Harness& harness,
+                                      const Launch& launch);
+
+}  // namespace cushrink::launch

@@ -1,0 +1,79 @@
+#include "oracle/launch/runs.h"
+
+#include "oracle/flaky.h"
+
+namespace cushrink::launch {
+namespace {
+
+// Clang's unoptimised code with its checks runs many more instructions than nvcc's debug build.
+constexpr std::uint64_t kSanitizerRatio = 10;
+constexpr std::uint64_t kPatience = 50;
+
+Outcome not_built() { return {.end = Outcome::End::unsupported, .detail = "it does not build"}; }
+
+}  // namespace
+
+Build Runs::usual(Side side) const {
+  const bool needs_resources = identity_.needs_resources();
+  if (side == Side::debug) return {side, needs_resources};
+  if (identity_.kept_in == Identity::View::release) return checked_release(needs_resources);
+  // Where the GPU needs a cubin anyway, one compilation serves both.
+  return {side, needs_resources || !identity_.shows_in_ptx()};
+}
+
+Outcome Runs::emulate(const Code& code, std::uint64_t budget, bool check) {
+  return code.built ? rig_.emulate(code, launch_.launch, budget, check) : not_built();
+}
+
+const Outcome& Runs::emulated(const Build& build) {
+  if (!emulated_.contains(build)) {
+    const bool check = build.side == Side::debug || build == checked_release(build.assembled);
+    emulated_[build] = emulate(code_.get(build), identity_.budget, check);
+  }
+  return emulated_[build];
+}
+
+Outcome Runs::emulated_patiently(const Build& build) {
+  return emulate(code_.get(build), kPatience * identity_.budget, false);
+}
+
+const Outcome& Runs::sanitized() {
+  if (!sanitized_) sanitized_ = emulate(code_.sanitized(), kSanitizerRatio * identity_.budget, true);
+  return *sanitized_;
+}
+
+Outcome Runs::on_gpu(const Build& build) {
+  const Code& code = code_.get(build);
+  return code.built ? rig_.run_on_gpu(code, launch_.launch, Seconds(identity_.gpu_seconds)) : not_built();
+}
+
+Outcome Runs::gpu_reference() {
+  const bool by_emulator = rig_.settings().emulator_is_reference || (identity_.witness && !identity_.kept);
+  return by_emulator ? emulated(usual(Side::debug)) : on_gpu({Side::debug, true});
+}
+
+Comparison Runs::compare(const Outcome& debug, const Outcome& release) const {
+  return launch::compare(debug, release, launch_, rig_.settings().tolerance);
+}
+
+Comparison Runs::compare_on_emulator() { return compare(emulated(usual(Side::debug)), emulated(usual(Side::release))); }
+
+Comparison Runs::compare_on_gpu() {
+  const Outcome debug = rig_.settings().emulator_is_reference ? gpu_reference() : on_gpu({Side::debug, true});
+  return compare(debug, on_gpu({Side::release, true}));
+}
+
+bool Runs::is_cured_by(const std::vector<std::string>& flags) {
+  if (!rig_.settings().on_gpu()) {
+    return compare(emulated(usual(Side::debug)), emulated({Side::release, false, flags})).symptom == Symptom{};
+  }
+  return !shows_fault(identity_.rate, [&] {
+    return compare(gpu_reference(), on_gpu({Side::release, true, flags})).symptom != Symptom{};
+  });
+}
+
+std::vector<Finding> Runs::findings(const Outcome& outcome) const {
+  return locate(outcome.findings, code_.source(), kFileName);
+}
+
+}  // namespace cushrink::launch

@@ -1,0 +1,110 @@
+#include "emulator/device.h"
+#include "emulator/resources.h"
+#include "oracle/launch/worker/executor.h"
+#include "support/errors.h"
+
+namespace cushrink::launch {
+namespace {
+
+// What cudaFuncSetAttribute can grant on the largest GPUs. A reproducer asks for what its launch needs.
+constexpr std::size_t kSharedLimit = 227 << 10;
+
+Outcome::End end_of(emulator::Status status) {
+  if (status == emulator::Status::success) return Outcome::End::finished;
+  const bool hangs = status == emulator::Status::out_of_budget || status == emulator::Status::deadlock;
+  return hangs ? Outcome::End::hang : Outcome::End::fault;
+}
+
+Bytes pack_parameters(const emulator::Kernel& kernel, const Launch& launch) {
+  Bytes packed;
+  for (std::size_t i = 0; i < kernel.parameters.size(); i++) {
+    packed.resize(kernel.parameters[i].offset);
+    packed.insert(packed.end(), launch.parameters[i].begin(), launch.parameters[i].end());
+  }
+  return packed;
+}
+
+void observe(Outcome& outcome, std::span<const std::uint64_t> arguments) {
+  Observation& observation = outcome.observations[arguments[0]];
+  observation.type = {static_cast<Element::Kind>(arguments[1]), arguments[2]};
+  observation.last = arguments[3];
+  if (observation.runs++ == 0) observation.first = observation.last;
+  if (observation.last != observation.first) observation.constant = false;
+}
+
+class EmulatorExecutor final : public Executor {
+ public:
+  EmulatorExecutor(Module module, const RunRequest& request)
+      : module_(std::move(module)),
+        resources_(emulator::parse_resources(request.code.log)),
+        budget_(request.budget),
+        check_(request.check),
+        device_(request.check) {
+    device_.load(module_);
+  }
+
+  std::uint64_t allocate(std::size_t size) override {
+    const std::uint64_t address = device_.allocate(size);
+    if (address == 0) throw EnvironmentError("the emulator has no memory left for a launch's buffers");
+    return address;
+  }
+  std::uint64_t address_of(const emulator::Variable& variable) override {
+    return device_.variable(*module_, variable.name).address;
+  }
+  void write(std::uint64_t address, std::span<const std::byte> bytes) override { device_.write(address, bytes); }
+  void read(std::uint64_t address, std::span<std::byte> bytes) override { device_.read(address, bytes); }
+
+  Outcome launch(const emulator::Kernel& kernel, const Launch& placed) override {
+    if (const int error = emulator::launch_error(kernel, resources_.registers[kernel.name], placed.grid, placed.block,
+                                                 placed.dynamic_shared_bytes, kSharedLimit)) {
+      return {.end = Outcome::End::launch_failed, .error = error};
+    }
+    Outcome outcome;
+    emulator::LaunchRequest request{.kernel = kernel.name,
+                                    .grid = placed.grid,
+                                    .block = placed.block,
+                                    .dynamic_shared_bytes = placed.dynamic_shared_bytes,
+                                    .parameters = pack_parameters(kernel, placed),
+                                    .budget = budget_,
+                                    .stack_limit = placed.stack_limit,
+                                    .frame_bytes = resources_.frame_bytes};
+    request.host_functions[kObserveHook] = [&](std::span<const std::uint64_t> arguments) {
+      observe(outcome, arguments);
+      return 0;
+    };
+    emulator::LaunchResult result = device_.launch(*module_, request);
+    outcome.end = end_of(result.status);
+    outcome.error = outcome.end == Outcome::End::fault ? static_cast<int>(result.status) : 0;
+    outcome.printed = std::move(result.printed);
+    outcome.instructions = result.warp_instructions;
+    outcome.findings = std::move(result.findings);
+    for (const Buffer& buffer : placed.buffers) outcome.zero_was_read.push_back(zero_was_read(buffer));
+    return outcome;
+  }
+
+ private:
+  bool zero_was_read(const Buffer& buffer) const {
+    if (!check_ || !buffer.variable.empty()) return true;
+    const std::vector<bool> was_read = device_.inputs_read(buffer.address);
+    for (std::size_t i = 0; i < std::min(was_read.size(), buffer.bytes.size()); i++) {
+      if (was_read[i] && buffer.bytes[i] == std::byte{0}) return true;
+    }
+    return false;
+  }
+
+  Module module_;
+  emulator::Resources resources_;
+  std::uint64_t budget_;
+  bool check_;
+  emulator::Device device_;
+};
+
+}  // namespace
+
+Outcome run_on_emulator(RunRequest request) {
+  const auto module = std::make_shared<const emulator::Module>(request.code.ptx);
+  EmulatorExecutor executor(module, request);
+  return execute(executor, module, std::move(request.launch));
+}
+
+}  // namespace cushrink::launch

@@ -1,0 +1,76 @@
+#include "oracle/launch/worker/standard_headers.h"
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+
+namespace cushrink::launch {
+namespace {
+
+using Names = std::initializer_list<const char*>;
+
+std::string in_std(Names names) {
+  std::string text = "namespace std {\n";
+  for (const char* name : names) text += fmt::format("using ::{};\n", name);
+  return text + "}\n";
+}
+
+constexpr const char* kIntegers = R"(
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned uint32_t;
+typedef unsigned long uint64_t;
+typedef long intptr_t;
+typedef unsigned long uintptr_t;
+#define INT32_MAX 2147483647
+#define INT32_MIN (-INT32_MAX - 1)
+#define UINT32_MAX 4294967295U
+#define INT64_MAX 9223372036854775807L
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT64_MAX 18446744073709551615UL
+)";
+
+constexpr const char* kMathematics = R"(
+#define M_PI 3.14159265358979323846
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+)";
+
+std::map<std::string, std::string> make_headers() {
+  std::map<std::string, std::string> headers;
+  const auto add_c_header = [&](const std::string& name, const std::string& text) {
+    headers[name + ".h"] = "#pragma once\n" + text;
+    headers["c" + name] = fmt::format("#include <{}.h>\n", name);
+  };
+  // NVRTC declares the functions itself, in the global namespace.
+  add_c_header("assert", "");
+  add_c_header("stddef", in_std({"size_t", "ptrdiff_t"}));
+  add_c_header("stdio", in_std({"printf", "size_t"}));
+  add_c_header("stdlib", in_std({"abs", "malloc", "free", "size_t"}));
+  add_c_header("string", in_std({"memcpy", "memset", "size_t"}));
+  add_c_header("stdint", kIntegers + in_std({"int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
+                                             "uint32_t", "uint64_t", "intptr_t", "uintptr_t"}));
+  add_c_header("math",
+               kMathematics + in_std({"abs",   "fabs",  "sqrt", "cbrt",  "exp",   "exp2",  "log",      "log2",
+                                      "log10", "pow",   "sin",  "cos",   "tan",   "asin",  "acos",     "atan",
+                                      "atan2", "tanh",  "fma",  "fmin",  "fmax",  "fmod",  "floor",    "ceil",
+                                      "round", "trunc", "erf",  "hypot", "isnan", "isinf", "isfinite", "copysign"}));
+  for (const char* name : {"limits", "float"}) add_c_header(name, fmt::format("#include <cuda/std/c{}>\n", name));
+  for (const char* name : {"array", "limits", "type_traits", "utility"}) {
+    headers[name] = fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", name);
+  }
+  return headers;
+}
+
+}  // namespace
+
+const std::map<std::string, std::string>& standard_headers() {
+  static const std::map<std::string, std::string> headers = make_headers();
+  return headers;
+}
+
+}  // namespace cushrink::launch
