@@ -1,0 +1,90 @@
+#include "reducer/search/attempt.h"
+
+#include "oracle/flaky.h"
+#include "reducer/search/retry.h"
+
+namespace cushrink {
+namespace {
+
+// Sorts the attempt's offers into the outcome. Null if none is left.
+VersionPtr make_candidate(const Attempt& attempt, Outcome& outcome) {
+  std::vector<Edit> edits;
+  Chunks alive = attempt.chunks;
+  for (Chunk& chunk : alive) {
+    for (const OfferPtr& offer : std::exchange(chunk.offers, {})) {
+      if (std::optional<Edit> edit = rebase(offer->edit, *offer->version, *attempt.base)) {
+        edits.push_back(std::move(*edit));
+        chunk.offers.push_back(offer);
+      }
+    }
+  }
+  if (edits.empty()) return nullptr;
+
+  const Splice spliced = splice(attempt.base->source.text(), edits);
+  auto was_made = spliced.made.begin();
+  for (Chunk& made : alive) {
+    const Offers offers = std::exchange(made.offers, {});
+    Chunk left_out = made;
+    for (const OfferPtr& offer : offers) (*was_made++ ? made : left_out).offers.push_back(offer);
+    if (!made.offers.empty()) outcome.made.push_back(std::move(made));
+    if (!left_out.offers.empty()) outcome.left_out.push_back(std::move(left_out));
+  }
+  return std::make_shared<const Version>(*attempt.base, spliced);
+}
+
+}  // namespace
+
+Outcome Judge::run(const Attempt& attempt) {
+  throw_if_stopped();
+  const auto start = std::chrono::steady_clock::now();
+  Outcome outcome;
+  const VersionPtr candidate = make_candidate(attempt, outcome);
+  if (!candidate || candidate->id == attempt.base->id) return outcome;
+  if (attempt.kind != Attempt::Kind::growth && candidate->weight >= attempt.base->weight) return outcome;
+  if (is_interesting(*candidate, *attempt.base, outcome)) {
+    outcome.objected = attempt.guard_first && !guard(*candidate);
+    if (!outcome.objected) outcome.accepted = candidate;
+  }
+  outcome.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+  return outcome;
+}
+
+// A candidate that another thread is judging counts as rejected here: that thread reports its success.
+bool Judge::is_interesting(const Version& candidate, const Version& base, Outcome& outcome) const {
+  const VerdictCache::Known known = cache_.claim(candidate);
+  if (known != VerdictCache::Known::nothing) return known == VerdictCache::Known::accepted;
+  try {
+    outcome.verdict = ask(candidate).kind;
+  } catch (const EnvironmentError&) {
+    // If the machine can still judge the base, it is this candidate that breaks it, and the search can go on.
+    cache_.abandon(candidate);
+    subject_.judge(base.source);
+    return false;
+  } catch (...) {
+    cache_.abandon(candidate);
+    throw;
+  }
+  const bool interesting = outcome.verdict == Verdict::Kind::same_fault;
+  interesting ? cache_.accept(candidate) : cache_.reject(candidate);
+  return interesting;
+}
+
+Verdict Judge::ask(const Version& version) const {
+  return with_retries(retry_pause_, [&] { return subject_.judge(version.source); });
+}
+
+bool Judge::guard(const Version& version) {
+  const bool passes = with_retries(retry_pause_, [&] { return subject_.guard(version.source); }).interesting();
+  if (!passes) cache_.reject(version);
+  return passes && (!has_collapsed_ || still_reliable(version));
+}
+
+bool Judge::still_reliable(const Version& version) {
+  const bool reliable = keeps_rate(1 - kFlakyError, [&] { return ask(version).interesting(); });
+  if (reliable) return true;
+  cache_.reject(version);
+  has_collapsed_ = true;
+  return false;
+}
+
+}  // namespace cushrink

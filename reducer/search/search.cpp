@@ -1,0 +1,132 @@
+#include "reducer/search/search.h"
+
+#include <algorithm>
+
+#include "reducer/search/descent.h"
+#include "reducer/search/excursions.h"
+#include "reducer/search/safeguard.h"
+
+namespace cushrink {
+namespace {
+
+constexpr Seconds kTick{0.05};
+constexpr Seconds kProgressInterval{0.2};
+constexpr Seconds kSaveInterval{4};
+constexpr double kCoresForSaving = 0.05;
+
+// Decides what each free core does next.
+class Scheduler {
+ public:
+  explicit Scheduler(Workshop& shop)
+      : shop_(shop),
+        main_(std::make_shared<Descent>(shop, shop.state.current, shop.state.records, Descent::Purpose::search)),
+        safeguard_(shop, main_->branch),
+        excursions_(shop, *main_, [this](std::size_t pass, VersionPtr version) { adopt(pass, std::move(version)); }) {
+    main_->on_step = [this](const Attempt& attempt, const Outcome& outcome, const Version& previous) {
+      credit(outcome.made, previous);
+      safeguard_.add_step(outcome.made.front().pass, attempt.guard_first);
+    };
+  }
+
+  SearchEnd run() {
+    for (;; shop_.tasks.finish(kTick)) {
+      throw_if_stopped();
+      const bool at_goal = shop_.state.best->weight.tokens < shop_.options.goal;
+      while (!at_goal && busy_cores() < shop_.options.jobs && start_task()) continue;
+      if (shop_.tasks.running() == 0) return at_goal ? SearchEnd::goal : SearchEnd::fixed_point;
+      report_progress();
+      if (!at_goal) start_save();
+    }
+  }
+
+  // No task may be running.
+  void save_at_end() {
+    update_state();
+    std::ranges::move(safeguard_.take_steps(), std::back_inserter(*unsaved_steps_));
+    shop_.observer.save(shop_.state, *unsaved_steps_);
+  }
+
+ private:
+  std::size_t busy_cores() const { return shop_.tasks.running() - (saving_.is_running() ? 1 : 0); }
+
+  bool start_task() {
+    if (main_->start_merge()) return true;
+    if (safeguard_.doubts_best() && safeguard_.start_recheck()) return true;
+    if (safeguard_.is_due() && safeguard_.start_guard()) return true;
+    if (main_->start_survey()) return true;
+    if (main_->branch.agenda().is_promising() && main_->start_chunk()) return true;
+    // An excursion that wins, or an agenda that turns out to be stale, leaves new work for the main branch.
+    if (excursions_.start_task() || main_->start_survey() || main_->start_chunk()) return true;
+    if (main_->start_survey() || excursions_.start_task() || main_->start_survey()) return true;
+    return safeguard_.start_guard() || (busy_cores() == 0 && safeguard_.start_recheck());
+  }
+
+  void adopt(std::size_t pass, VersionPtr version) {
+    shop_.tally_of(pass).tokens_gained += static_cast<double>(main_->branch.current()->weight.tokens - version->weight.tokens);
+    main_->branch.jump_to(std::move(version));
+    safeguard_.add_step(pass, false);
+  }
+
+  // The chunks of a merge share its gain by their worth.
+  void credit(const Chunks& chunks, const Version& previous) {
+    const auto gain = static_cast<double>(previous.weight.tokens - main_->branch.current()->weight.tokens);
+    const double share = gain / worth_of(chunks);
+    for (const Chunk& chunk : chunks) shop_.tally_of(chunk.pass).tokens_gained += share * chunk.worth();
+  }
+
+  void report_progress() {
+    if (Pace::Clock::now() - reported_ < kProgressInterval) return;
+    reported_ = Pace::Clock::now();
+    shop_.observer.progress(*main_->branch.current(), shop_.state.tally, shop_.latest_pass);
+  }
+
+  void update_state() {
+    EditRecords& records = main_->branch.agenda().records();
+    shop_.state.current = main_->branch.current();
+    records.prune(*shop_.state.best, *shop_.state.current);
+    shop_.state.records = records;
+  }
+
+  void start_save() {
+    if (!saving_.is_due() || (!safeguard_.has_steps() && Pace::Clock::now() - saved_ < kSaveInterval)) return;
+    saving_.begin();
+    saved_ = Pace::Clock::now();
+    update_state();
+    *unsaved_steps_ = safeguard_.take_steps();
+    shop_.tasks.start(
+        [&shop = shop_, state = shop_.state, steps = unsaved_steps_] {
+          with_retries(shop.options.retry_pause, [&] { shop.observer.save(state, *steps); });
+          steps->clear();
+          return true;
+        },
+        [this](bool, Seconds time) { saving_.end(time, kCoresForSaving, kSaveInterval); });
+  }
+
+  Workshop& shop_;
+  std::shared_ptr<Descent> main_;
+  Safeguard safeguard_;
+  Excursions excursions_;
+  Pace saving_;
+  std::shared_ptr<std::vector<AcceptedStep>> unsaved_steps_ = std::make_shared<std::vector<AcceptedStep>>();
+  Pace::Clock::time_point saved_ = Pace::Clock::now();
+  Pace::Clock::time_point reported_;
+};
+
+}  // namespace
+
+SearchEnd search(Subject& subject, SearchState& state, const SearchOptions& options, const SearchObserver& observer) {
+  Workshop shop(subject, state, options, observer);
+  Scheduler scheduler(shop);
+  SearchEnd end{};
+  try {
+    end = scheduler.run();
+  } catch (...) {
+    shop.tasks.abandon();
+    scheduler.save_at_end();
+    throw;
+  }
+  scheduler.save_at_end();
+  return end;
+}
+
+}  // namespace cushrink
