@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "passes/text/outline.h"
+
+// Guesses at what a C++ declaration declares, from its tokens alone.
+
+namespace cushrink {
+
+// Also `extern "C" { }`.
+bool is_namespace(const Outline& outline, Outline::Span item);
+// The definition of a struct, class or union.
+bool is_class(const Outline& outline, Outline::Span item);
+// None for an operator, which code uses without naming it, or for an assertion.
+std::vector<std::string_view> declared_names(const Outline& outline, Outline::Span item);
+
+}  // namespace cushrink

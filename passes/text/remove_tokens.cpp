@@ -1,0 +1,48 @@
+#include "passes/text/outline.h"
+
+namespace cushrink {
+namespace {
+
+constexpr std::size_t kLongestRun = 3;
+constexpr std::size_t kMostStarts = 20'000;  // A longer text is sampled, at other places as it shrinks.
+
+// In code, it is hopeless to take one bracket of a pair, to join two statements, or to cut into a directive.
+bool may_go(const Outline& outline, Outline::Span run) {
+  for (std::size_t at = run.begin; at < run.end; at = outline.after(at)) {
+    const std::string_view word = outline.text(at);
+    if (outline[at].in_directive || outline.after(at) > run.end || word == ")" || word == "]" || word == "}") return false;
+    if (word == ";" && at + 1 < run.end) return false;
+  }
+  return true;
+}
+
+class RemoveTokens final : public Pass {
+ public:
+  std::string_view name() const override { return "remove-tokens"; }
+  std::string_view summary() const override { return "Removes one, two or three tokens in a row"; }
+  Traits traits() const override { return {.needs = Needs::tokens, .last_resort = true}; }
+  bool reads(Language /*language*/) const override { return true; }
+
+  void propose(const Material& material, Proposals& out) const override {
+    const Outline outline(material);
+    const std::size_t count = outline.all().end;
+    const bool is_code = material.dialect.language != Language::text;
+    for (std::size_t length = 1; length <= kLongestRun; ++length) {
+      for (std::size_t phase = 0; phase < length; ++phase) {
+        for (std::size_t at = phase; at + length <= count; at += length * (1 + count / kMostStarts)) {
+          const Outline::Span run{at, at + length};
+          if (!is_code || may_go(outline, run)) out.push_back(Edit::remove(outline.range(run)));
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+const Pass& remove_tokens() {
+  static const RemoveTokens pass;
+  return pass;
+}
+
+}  // namespace cushrink
