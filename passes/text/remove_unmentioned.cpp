@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "passes/text/outline.h"
 #include "passes/text/declared_names.h"

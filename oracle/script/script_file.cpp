@@ -1,0 +1,33 @@
+#include "oracle/script/script_file.h"
+
+#include "support/files.h"
+
+namespace cushrink {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+ScriptFile::ScriptFile(fs::path file) : path(std::move(file)), name(path.lexically_normal()), source(Source::load(path, path)) {
+  if (name.is_absolute() || *name.begin() == "..") name = name.filename();
+  permissions = fs::status(path).permissions();
+  const std::string bytes = read_file(path);
+  const std::size_t first_break = bytes.find('\n');
+  has_byte_order_mark_ = bytes.starts_with(kByteOrderMark);
+  has_crlf_ = first_break != std::string::npos && first_break > 0 && bytes[first_break - 1] == '\r';
+  ends_last_line_ = bytes.ends_with('\n');
+}
+
+std::string ScriptFile::bytes_of(const Source& text) const {
+  std::string_view rest = text.text();
+  if (!ends_last_line_ && rest.ends_with('\n')) rest.remove_suffix(1);
+  std::string bytes(has_byte_order_mark_ ? kByteOrderMark : "");
+  for (const char byte : rest) {
+    if (byte == '\n' && has_crlf_) bytes += '\r';
+    bytes += byte;
+  }
+  return bytes;
+}
+
+}  // namespace cushrink

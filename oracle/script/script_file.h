@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "program/source.h"
+
+namespace cushrink {
+
+// One of the files that a test looks at.
+struct ScriptFile {
+  // Throws UsageError.
+  explicit ScriptFile(std::filesystem::path file);
+
+  // The text as this file would hold it: with its byte order mark, its line ends, and its last line ended or not.
+  std::string bytes_of(const Source& text) const;
+
+  std::filesystem::path path;
+  std::filesystem::path name;  // In the test's folder: the path, or its last part if it leads out of ours.
+  std::filesystem::perms permissions;
+  Source source;
+
+ private:
+  bool has_byte_order_mark_;
+  bool has_crlf_;
+  bool ends_last_line_;
+};
+
+}  // namespace cushrink

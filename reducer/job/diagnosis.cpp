@@ -1,0 +1,37 @@
+#include "reducer/job/diagnosis.h"
+
+#include "reducer/search/retry.h"
+
+namespace cushrink {
+
+Cause first_guess(const Examination& examination) {
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) {
+    return {.kind = "compiler-crash", .explanation = examination.divergence.summary};
+  }
+  if (examination.findings.empty()) return {};
+  const Finding& finding = examination.findings.front();
+  return {.kind = std::string(name(finding.kind)), .where = finding.access.origin, .explanation = finding.message, .finding = finding};
+}
+
+Diagnosis::Diagnosis(Examination examination) : cause_(first_guess(examination)) {
+  done_ = std::async(std::launch::async, [this, examination = std::move(examination)] {
+    for (const Depth depth : {Depth::verdict, Depth::advice}) {
+      Cause cause = with_retries(kFirstRetryPause, [&] { return diagnose(examination, depth); });
+      const std::lock_guard lock(mutex_);
+      cause_ = std::move(cause);
+      final_ = depth == Depth::advice;
+    }
+  });
+}
+
+Cause Diagnosis::cause() const {
+  const std::lock_guard lock(mutex_);
+  return cause_;
+}
+
+bool Diagnosis::is_final() const {
+  const std::lock_guard lock(mutex_);
+  return final_;
+}
+
+}  // namespace cushrink

@@ -1,0 +1,232 @@
+#include "reducer/job/reduction.h"
+
+#include "reducer/job/choose_passes.h"
+#include "reducer/job/history.h"
+#include "reducer/job/tally_report.h"
+#include "reducer/job/tidy.h"
+#include "reducer/job/verify.h"
+
+namespace cushrink {
+namespace {
+
+// Headers are worth having in the reproducer if they add no more than this.
+constexpr std::size_t kTokensForHeaders = 1000;
+
+template <typename Action>
+auto persistently(const Action& action) {
+  return with_retries(kFirstRetryPause, action);
+}
+
+}  // namespace
+
+Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator)
+    : folder_(folder),
+      narrator_(narrator),
+      job_(std::move(checkpoint.job)),
+      state_(std::move(checkpoint.search)),
+      last_in_history_(state_.best->source) {}
+
+Report Reduction::start(const Examination& examination) {
+  job_.settings = examination.settings;
+  job_.original = examination.source;
+  job_.findings = examination.findings;
+  report_step(job_.report, 0, job_.report.before.tokens);
+  set_reproducer(job_.original);
+  diagnosis_.emplace(examination);
+  return run([&] {
+    narrator_.begin("isolating");
+    adopt(persistently([&] { return choose_subject(examination); }));
+  });
+}
+
+Report Reduction::resume() {
+  job_.settings.jobs = job_.options.settings.jobs;
+  shown_ = best_to_show(state_);
+  return run([&] { restore(); });
+}
+
+Report Reduction::run(const std::function<void()>& prepare) {
+  try {
+    prepare();
+    shrink();
+    finish();
+  } catch (const Stopped&) {
+    job_.report.finished = false;
+  }
+  save(state_, {});
+  write_reports(job_.report, folder_.path());
+  if (job_.report.finished) {  // Only now, so that a job that is killed before this point writes its reports again.
+    job_.progress.stage = JobRecord::finished;
+    save_checkpoint(folder_.path(), job_, state_);
+  }
+  return job_.report;
+}
+
+void Reduction::adopt(Start start) {
+  add_notes(start.notes);
+  subject_ = std::move(start.subject);
+  job_.subject = subject_->identity();
+  job_.report.subject = subject_->name();
+  job_.report.guards = subject_->guards();
+  start_from(std::move(start.source), "start with the " + subject_->name());
+}
+
+void Reduction::start_from(Source source, const std::string& reason) {
+  state_ = SearchState(std::move(source), state_.tally);
+  shown_ = state_.best->source;  // No guard has seen it, so the last reproducer stays.
+  save(state_, {{reason, state_.best->source, state_.best->weight.tokens}});
+}
+
+void Reduction::restore() {
+  narrator_.begin("examining");
+  job_.report.finished = false;
+  subject_ = restore_subject(job_.settings, job_.subject);
+  const auto shows_fault = [&](const Version& version) {
+    return persistently([&] { return subject_->judge(version.source); }).interesting();
+  };
+  const VersionPtr saved = state_.best;
+  while (!shows_fault(*state_.best) && !shows_fault(*state_.best)) {
+    if (!state_.go_back()) {
+      throw EnvironmentError("the fault no longer shows, so nothing was changed. Resume with the GPU and the toolkit that the job began with.");
+    }
+  }
+  if (state_.best != saved) {
+    add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
+    state_.cache = std::make_shared<VerdictCache>();
+    save(state_, {{"going back", state_.best->source, state_.best->weight.tokens}});
+  }
+  if (!job_.diagnosed) diagnosis_.emplace(persistently([&] { return examine(job_.original, job_.settings); }));
+}
+
+void Reduction::shrink() {
+  SearchOptions options{.passes = passes_without(job_.options.removed_passes),
+                        .dialect = dialect_of(job_.settings),
+                        .parser = parse,
+                        .jobs = job_.settings.jobs,
+                        .flaky = job_.report.divergence.rate < 1};
+  if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
+  SearchObserver observer = narrator_.observer();
+  observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
+  for (;;) {
+    narrator_.begin("reducing");
+    const bool whole_program = subject_->name() == "program";
+    const std::size_t tokens = state_.best->weight.tokens;
+    options.goal = whole_program ? tokens / 2 : 0;
+    const SearchEnd end = search(*subject_, state_, options, observer);
+    const bool isolated = whole_program && state_.best->weight.tokens < tokens && try_isolation();
+    if (end == SearchEnd::fixed_point && !isolated && !try_inlining_headers()) return;
+  }
+}
+
+bool Reduction::try_isolation() {
+  narrator_.begin("isolating");
+  try {
+    const Examination examination = persistently([&] { return examine(state_.best->source, job_.settings); });
+    Start start = examination.has_fault() ? persistently([&] { return isolate_launch(examination); }) : Start{};
+    if (!start.subject) return false;
+    start.notes.emplace_back("A launch was isolated once the program had shrunk.");
+    adopt(std::move(start));
+    return true;
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
+bool Reduction::try_inlining_headers() { return false; }
+
+void Reduction::finish() {
+  narrator_.begin("verifying");
+  std::vector<Source> candidates = state_.earlier;
+  candidates.push_back(state_.best->source);
+  if (job_.with_includes) candidates.insert(candidates.begin(), *job_.with_includes);
+  if (&best_to_show(state_) != &state_.best->source) candidates.resize(1);
+
+  Report& report = job_.report;
+  const auto await_cause = [&] {
+    if (!diagnosis_) return;
+    if (!diagnosis_->is_final()) narrator_.begin("diagnosing");
+    diagnosis_->wait();
+    report.cause = diagnosis_->cause();
+    job_.diagnosed = true;
+    diagnosis_.reset();
+  };
+  for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
+    const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
+    const auto verification = persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer()); });
+    await_cause();
+    if (!verification || !has_same_fault(*verification, job_)) continue;
+    if (candidate != candidates.rbegin()) add_notes({"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
+    complete_cause(report.cause, verification->cause);
+    describe_reproducer(report, verification->examination);
+    report.verified = true;
+    set_reproducer(reproducer);
+  }
+  if (!report.verified) add_notes({"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, and is not verified."});
+  shown_ = best_to_show(state_);
+  report.finished = true;
+}
+
+const Source& Reduction::best_to_show(const SearchState& state) const {
+  const bool too_large = job_.with_includes && state.best->weight.tokens > measure(job_.with_includes->text()).tokens + kTokensForHeaders;
+  return too_large ? *job_.with_includes : state.best->source;
+}
+
+Source Reduction::reproducer_of(const Source& candidate) {
+  return tidy(subject_->reproducer(candidate), language_of(job_.report.reproducer_name) != Language::ptx);
+}
+
+// The reproducer of a launch carries its data, and has none of the program's host code.
+Settings Reduction::settings_for_reproducer() const {
+  Settings settings = job_.settings;
+  if (subject_->name() != "launch") return settings;
+  settings.arguments.clear();
+  settings.standard_input.reset();
+  settings.compared_files.clear();
+  settings.ignored_patterns.clear();
+  settings.debug.command = settings.release.command = settings.run_command = "";
+  return settings;
+}
+
+void Reduction::set_reproducer(const Source& reproducer) {
+  Report& report = job_.report;
+  report.reproducer = reproducer;
+  report.after = measure(reproducer.text());
+  narrator_.set_size(report.after);
+  replace_file(folder_.path() / report.reproducer_name, reproducer_file(report));
+}
+
+void Reduction::add_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) {
+    narrator_.note(note);
+    job_.report.notes.push_back(note);
+  }
+}
+
+// Changes nothing that a second call after an error would repeat.
+void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& steps) {
+  if (diagnosis_) {
+    job_.diagnosed = diagnosis_->is_final();
+    job_.report.cause = diagnosis_->cause();
+  }
+  if (const Source& best = best_to_show(state); subject_ && shown_->text() != best.text()) {
+    try {
+      set_reproducer(reproducer_of(best));
+      shown_ = best;
+    } catch (const Stopped&) {  // The last reproducer stays, and the checkpoint still has to be written.
+    }
+  }
+  JobRecord job = job_;
+  job.progress = narrator_.progress();
+  job.report.seconds = job.progress.seconds;
+  report_tally(job.report, state.tally);
+  if (!steps.empty()) {
+    report_step(job.report, job.progress.seconds, steps.back().tokens);
+    job.history_bytes = extend_history(folder_.path() / JobFolder::history_name, job.history_bytes,
+                                       describe_steps(last_in_history_, steps, "candidate"));
+  }
+  save_checkpoint(folder_.path(), job, state);
+  job_ = std::move(job);
+  if (!steps.empty()) last_in_history_ = steps.back().source;
+}
+
+}  // namespace cushrink

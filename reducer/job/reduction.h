@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "oracle/choose_subject.h"
+#include "reducer/job/checkpoint.h"
+#include "reducer/job/diagnosis.h"
+#include "reducer/job/folder.h"
+#include "reducer/job/narrator.h"
+
+namespace cushrink {
+
+// Takes a job from its checkpoint to its report, and keeps the folder up to date on the way.
+class Reduction {
+ public:
+  Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator);
+
+  // For a job that has no subject yet. Its report is that of the examination.
+  Report start(const Examination& examination);
+  Report resume();
+
+ private:
+  Report run(const std::function<void()>& prepare);
+  void adopt(Start start);
+  void restore();
+  void shrink();
+  bool try_isolation();
+  bool try_inlining_headers();
+  void finish();
+
+  void save(const SearchState& state, const std::vector<AcceptedStep>& steps);
+  void start_from(Source source, const std::string& reason);
+  void set_reproducer(const Source& reproducer);
+  void add_notes(const std::vector<std::string>& notes);
+  const Source& best_to_show(const SearchState& state) const;
+  Source reproducer_of(const Source& candidate);
+  Settings settings_for_reproducer() const;
+
+  const JobFolder& folder_;
+  Narrator& narrator_;
+  JobRecord job_;
+  SearchState state_;
+  Source last_in_history_;
+  std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
+  std::unique_ptr<Subject> subject_;
+  std::optional<Diagnosis> diagnosis_;
+};
+
+}  // namespace cushrink

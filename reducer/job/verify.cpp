@@ -1,0 +1,55 @@
+#include "reducer/job/verify.h"
+
+#include <algorithm>
+
+#include "reducer/job/diagnosis.h"
+#include "support/errors.h"
+
+namespace cushrink {
+namespace {
+
+// A program may report a wrong value by its output or by its exit status, and a reproducer need not do as it did.
+Divergence::Kind family_of(const Divergence& divergence) {
+  return divergence.kind == Divergence::Kind::exit ? Divergence::Kind::output : divergence.kind;
+}
+
+}  // namespace
+
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings) {
+  Verification verification;
+  try {
+    verification.examination = examine(reproducer, settings);
+  } catch (const UsageError&) {
+    return {};
+  }
+  const Examination& examination = verification.examination;
+  if (!examination.has_fault()) return {};
+  verification.cause = examination.findings.empty() ? diagnose(examination, Depth::verdict) : first_guess(examination);
+  return verification;
+}
+
+bool has_same_fault(const Verification& verification, const JobRecord& job) {
+  const Divergence& before = job.report.divergence;
+  const Divergence& after = verification.examination.divergence;
+  const Cause& cause = job.report.cause;
+  if (before.kind != Divergence::Kind::none && after.kind == Divergence::Kind::none) return false;
+  if (cause.finding && verification.examination.checked) {
+    return std::ranges::any_of(verification.examination.findings, [&](const Finding& found) { return found.kind == cause.finding->kind; });
+  }
+  if (cause.kind == "unknown" || verification.cause.kind == "unknown") return family_of(before) == family_of(after);
+  return cause.kind == verification.cause.kind;
+}
+
+void complete_cause(Cause& cause, const Cause& of_reproducer) {
+  if (cause.kind == "unknown" && of_reproducer.kind != "unknown") {
+    const std::vector<std::string> evidence = std::move(cause.evidence);
+    cause = of_reproducer;
+    for (std::string& line : cause.evidence) line.insert(0, "On the reproducer: ");
+    cause.evidence.insert(cause.evidence.begin(), evidence.begin(), evidence.end());
+  }
+  if (cause.kind != of_reproducer.kind) return;
+  if (!cause.where) cause.where = of_reproducer.where;
+  if (cause.stage.empty()) cause.stage = of_reproducer.stage;
+}
+
+}  // namespace cushrink

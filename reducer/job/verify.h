@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "oracle/cause.h"
+#include "reducer/job/checkpoint.h"
+
+namespace cushrink {
+
+// A reproducer, built from scratch with the real nvcc.
+struct Verification {
+  Examination examination;
+  Cause cause;
+};
+
+// Nothing if it does not build, or shows no fault at all.
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings);
+
+// Whether it has the fault of the job's original.
+bool has_same_fault(const Verification& verification, const JobRecord& job);
+
+// A small program often tells what the original could not: the line, the stage, or the very kind.
+void complete_cause(Cause& cause, const Cause& of_reproducer);
+
+}  // namespace cushrink
