@@ -39,11 +39,13 @@ Position next_match(const Lines& before, const Lines& after, Position from) {
   for (Position at = from; at.before < before.size() || at.after < after.size(); ++at.before, ++at.after) {
     if (at.after < after.size()) seen_after.emplace(after[at.after], at.after);
     if (at.before < before.size()) {
-      if (const auto found = seen_after.find(before[at.before]); found != seen_after.end()) return {at.before, found->second};
+      if (const auto found = seen_after.find(before[at.before]); found != seen_after.end())
+        return {at.before, found->second};
       seen_before.emplace(before[at.before], at.before);
     }
     if (at.after < after.size()) {
-      if (const auto found = seen_before.find(after[at.after]); found != seen_before.end()) return {found->second, at.after};
+      if (const auto found = seen_before.find(after[at.after]); found != seen_before.end())
+        return {found->second, at.after};
     }
   }
   return {before.size(), after.size()};

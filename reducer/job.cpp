@@ -97,7 +97,10 @@ Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
 JobStatus status(const fs::path& folder) {
   using enum JobStatus::State;
   const Progress progress = load_checkpoint(folder, [](const std::string&) {}).job.progress;
-  return {progress.stage == JobRecord::finished ? finished : JobFolder::is_in_use(folder) ? running : stopped, progress};
+  return {progress.stage == JobRecord::finished ? finished
+          : JobFolder::is_in_use(folder)        ? running
+                                                : stopped,
+          progress};
 }
 
 }  // namespace cushrink

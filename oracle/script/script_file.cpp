@@ -9,7 +9,8 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
-ScriptFile::ScriptFile(fs::path file) : path(std::move(file)), name(path.lexically_normal()), source(Source::load(path, path)) {
+ScriptFile::ScriptFile(fs::path file)
+    : path(std::move(file)), name(path.lexically_normal()), source(Source::load(path, path)) {
   if (name.is_absolute() || *name.begin() == "..") name = name.filename();
   permissions = fs::status(path).permissions();
   const std::string bytes = read_file(path);

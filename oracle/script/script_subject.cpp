@@ -29,8 +29,8 @@ fs::path new_folder(std::string_view prefix, std::atomic<unsigned>& counter) {
 
 std::string describe_run(const ProcessResult& result) {
   constexpr std::size_t bytes_shown = 2000;
-  std::string text = result.end == End::exited      ? fmt::format("It exited with {}.", result.code)
-                     : result.end == End::signalled ? fmt::format("It died of signal {}.", result.code)
+  std::string text = result.end == End::exited       ? fmt::format("It exited with {}.", result.code)
+                     : result.end == End::signalled  ? fmt::format("It died of signal {}.", result.code)
                      : result.end == End::time_limit ? "It ran out of time: raise --timeout."
                                                      : "It printed too much.";
   const std::string output = result.out + result.err;
@@ -44,7 +44,8 @@ std::string describe_run(const ProcessResult& result) {
 ScriptSubject::ScriptSubject(ScriptTest test, const std::vector<fs::path>& paths) : test_(std::move(test)) {
   if (test_.command.empty()) {
     if (!fs::is_regular_file(test_.program) || ::access(test_.program.c_str(), X_OK) != 0) {
-      throw UsageError(fmt::format("the test {} is not an executable file. Try `{}`.", test_.program.string(), shell_join({"chmod", "+x", test_.program})));
+      throw UsageError(fmt::format("the test {} is not an executable file. Try `{}`.", test_.program.string(),
+                                   shell_join({"chmod", "+x", test_.program})));
     }
     test_.program = fs::absolute(test_.program);
   }
@@ -70,16 +71,20 @@ std::vector<std::string> ScriptSubject::examine() {
   }
   const ProcessResult original = run_test(contents);
   if (!original.succeeded()) {
-    throw UsageError(fmt::format(
-        "the test does not accept the unchanged input. {}It must exit 0 for an interesting input. It runs with no arguments, in a fresh "
-        "folder that holds only {}, so it must name any other file by its absolute path. To see what it does, copy the input to an empty folder and run {} there.",
-        describe_run(original), shell_join(names), describe_test()));
+    throw UsageError(
+        fmt::format("the test does not accept the unchanged input. {}It must exit 0 for an interesting input. It runs "
+                    "with no arguments, in a fresh "
+                    "folder that holds only {}, so it must name any other file by its absolute path. To see what it "
+                    "does, copy the input to an empty folder and run {} there.",
+                    describe_run(original), shell_join(names), describe_test()));
   }
   if (!test_.timeout) test_.timeout = std::max(kShortestLimit, original.time * kSlowdownAllowed);
   if (run_test(Contents(files_.size())).succeeded()) {
-    throw UsageError(fmt::format(
-        "the test accepts an empty {}, so it would reduce to nothing. It probably ignores its input: it must read the copy in its "
-        "current folder, by a relative path, and its last command gives its exit status.", shell_join(names)));
+    throw UsageError(
+        fmt::format("the test accepts an empty {}, so it would reduce to nothing. It probably ignores its input: it "
+                    "must read the copy in its "
+                    "current folder, by a relative path, and its last command gives its exit status.",
+                    shell_join(names)));
   }
   if (!test_.save_temps) return {};
   return {"Each run's folder is kept here, as cushrink_temp_N."};
@@ -102,7 +107,8 @@ ProcessResult ScriptSubject::run_test(const Contents& contents) {
   // A shell runs a script that has no #! line, which exec alone refuses.
   std::vector<std::string> arguments{"sh", "-c", "exec \"$0\"", test_.program};
   if (!test_.command.empty()) arguments = {"bash", "-c", test_.command};
-  ProcessResult result = run({.arguments = arguments, .folder = folder, .time_limit = test_.timeout.value_or(kFirstRunLimit)});
+  ProcessResult result =
+      run({.arguments = arguments, .folder = folder, .time_limit = test_.timeout.value_or(kFirstRunLimit)});
   if (result.end == End::exited && result.code == test_.also_interesting) {
     write_files(new_folder("cushrink_extra", folders_kept_), contents);
   }
@@ -111,9 +117,11 @@ ProcessResult ScriptSubject::run_test(const Contents& contents) {
 
 Verdict ScriptSubject::judge(const Source& candidate) {
   Contents contents;
-  for (std::size_t i = 0; i < files_.size(); ++i) contents.push_back(files_[i].bytes_of(i == focus_ ? candidate : files_[i].source));
+  for (std::size_t i = 0; i < files_.size(); ++i)
+    contents.push_back(files_[i].bytes_of(i == focus_ ? candidate : files_[i].source));
   const ProcessResult result = run_test(contents);
-  if (result.end == End::signalled && result.code == SIGKILL) throw EnvironmentError("the test was killed, probably for lack of memory");
+  if (result.end == End::signalled && result.code == SIGKILL)
+    throw EnvironmentError("the test was killed, probably for lack of memory");
   return {result.succeeded() ? Verdict::Kind::same_fault : Verdict::Kind::no_fault};
 }
 

@@ -9,9 +9,9 @@ using Span = Outline::Span;
 
 // Words that take parentheses and declare nothing.
 bool is_annotation(std::string_view word) {
-  static const std::set<std::string_view> words{"__attribute__", "__declspec", "alignas", "__align__",  "__launch_bounds__",
-                                                "decltype",      "__decltype", "typeof",  "__typeof__", "noexcept",
-                                                "explicit",      "requires",   "__asm__", "asm",        "static_assert"};
+  static const std::set<std::string_view> words{
+      "__attribute__", "__declspec", "alignas",  "__align__", "__launch_bounds__", "decltype", "__decltype",   "typeof",
+      "__typeof__",    "noexcept",   "explicit", "requires",  "__asm__",           "asm",      "static_assert"};
   return words.contains(word);
 }
 
@@ -36,7 +36,8 @@ std::vector<std::size_t> skeleton(const Outline& outline, Span item) {
 bool is_namespace(const Outline& outline, Span item) {
   const std::size_t braces = outline.find(item, "{");
   if (braces == item.end) return false;
-  return outline.find({item.begin, braces}, "namespace") != braces || outline[braces - (braces > 0)].kind == Token::Kind::string;
+  return outline.find({item.begin, braces}, "namespace") != braces ||
+         outline[braces - (braces > 0)].kind == Token::Kind::string;
 }
 
 bool is_class(const Outline& outline, Span item) {

@@ -14,7 +14,8 @@ class RemoveDirectives final : public Pass {
     for (std::size_t at = 0; at + 1 < outline.all().end; ++at) {
       if (!outline[at].starts_directive()) continue;
       const Token& word = outline[at + 1];
-      if (word.kind != Token::Kind::number && word.text != "include" && word.text != "pragma" && word.text != "line") continue;
+      if (word.kind != Token::Kind::number && word.text != "include" && word.text != "pragma" && word.text != "line")
+        continue;
       out.push_back(remove_with_line(material.source, outline.range(outline.first_item({at, outline.all().end}))));
     }
   }

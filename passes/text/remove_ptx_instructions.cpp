@@ -8,7 +8,9 @@ namespace {
 class RemovePtxInstructions final : public Pass {
  public:
   std::string_view name() const override { return "remove-ptx-instructions"; }
-  std::string_view summary() const override { return "Removes an instruction, a label or a declaration of a PTX function"; }
+  std::string_view summary() const override {
+    return "Removes an instruction, a label or a declaration of a PTX function";
+  }
   Traits traits() const override { return {.needs = Needs::tokens}; }
   bool reads(Language language) const override { return language == Language::ptx; }
 

@@ -10,7 +10,8 @@ constexpr std::size_t kMostStarts = 20'000;  // A longer text is sampled, at oth
 bool may_go(const Outline& outline, Outline::Span run) {
   for (std::size_t at = run.begin; at < run.end; at = outline.after(at)) {
     const std::string_view word = outline.text(at);
-    if (outline[at].in_directive || outline.after(at) > run.end || word == ")" || word == "]" || word == "}") return false;
+    if (outline[at].in_directive || outline.after(at) > run.end || word == ")" || word == "]" || word == "}")
+      return false;
     if (word == ";" && at + 1 < run.end) return false;
   }
   return true;

@@ -3,8 +3,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "passes/text/outline.h"
 #include "passes/text/declared_names.h"
+#include "passes/text/outline.h"
 
 namespace cushrink {
 namespace {
@@ -89,7 +89,9 @@ class Reach {
 class RemoveUnmentioned final : public Pass {
  public:
   std::string_view name() const override { return "remove-unmentioned"; }
-  std::string_view summary() const override { return "Removes a declaration whose name no kernel and no main leads to"; }
+  std::string_view summary() const override {
+    return "Removes a declaration whose name no kernel and no main leads to";
+  }
   Traits traits() const override { return {.needs = Needs::tokens}; }
 
   void propose(const Material& material, Proposals& out) const override {

@@ -6,7 +6,9 @@ namespace {
 class UnwrapBraces final : public Pass {
  public:
   std::string_view name() const override { return "unwrap-braces"; }
-  std::string_view summary() const override { return "Replaces a block, a loop or a namespace by what is inside its braces"; }
+  std::string_view summary() const override {
+    return "Replaces a block, a loop or a namespace by what is inside its braces";
+  }
   Traits traits() const override { return {.needs = Needs::tokens, .last_resort = true}; }
 
   void propose(const Material& material, Proposals& out) const override {

@@ -15,7 +15,9 @@ namespace {
 constexpr std::string_view kMagic = "cushrink checkpoint ";
 constexpr int kFormat = 1;
 
-std::string header_of(std::string_view body) { return fmt::format("{}{} {:016x}\n", kMagic, kFormat, stable_hash(body)); }
+std::string header_of(std::string_view body) {
+  return fmt::format("{}{} {:016x}\n", kMagic, kFormat, stable_hash(body));
+}
 
 // Names each stored field once, for both directions.
 template <typename AnyRecord, typename Visit>
@@ -46,7 +48,9 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& path) {
   const std::size_t header_end = bytes.find('\n');
   if (!bytes.starts_with(kMagic) || header_end == std::string::npos) return {};
   if (!bytes.starts_with(fmt::format("{}{} ", kMagic, kFormat))) {
-    throw UsageError(fmt::format("{} was written by another version of cushrink. Resume with that version, or reduce the reproducer beside it.", path.string()));
+    throw UsageError(fmt::format(
+        "{} was written by another version of cushrink. Resume with that version, or reduce the reproducer beside it.",
+        path.string()));
   }
   const std::string_view body = std::string_view(bytes).substr(header_end + 1);
   if (!bytes.starts_with(header_of(body))) return {};
@@ -85,8 +89,11 @@ Checkpoint load_checkpoint(const fs::path& folder, const std::function<void(cons
     note(fmt::format("{} is damaged, so the checkpoint before it is used.", last.string()));
     return std::move(*checkpoint);
   }
-  if (!fs::exists(last)) throw UsageError(fmt::format("{} holds no checkpoint. Name the folder that `cushrink reduce` wrote.", folder.string()));
-  throw UsageError(fmt::format("{} is damaged. The reproducer beside it is the best so far: reduce that into another folder.", last.string()));
+  if (!fs::exists(last))
+    throw UsageError(
+        fmt::format("{} holds no checkpoint. Name the folder that `cushrink reduce` wrote.", folder.string()));
+  throw UsageError(fmt::format(
+      "{} is damaged. The reproducer beside it is the best so far: reduce that into another folder.", last.string()));
 }
 
 }  // namespace cushrink

@@ -23,8 +23,8 @@ std::vector<const Pass*> passes_without(const std::vector<std::string>& removed)
 Language language_of(const std::filesystem::path& file) {
   using enum Language;
   static const std::map<std::string, Language> languages{
-      {".cu", cuda}, {".cuh", cuda}, {".cup", cuda}, {".ptx", ptx}, {".c", c},     {".i", c},     {".cc", cxx},
-      {".cp", cxx},  {".cpp", cxx},  {".cxx", cxx},  {".c++", cxx}, {".C", cxx},   {".ii", cxx},  {".h", cxx},
+      {".cu", cuda}, {".cuh", cuda}, {".cup", cuda}, {".ptx", ptx}, {".c", c},     {".i", c},    {".cc", cxx},
+      {".cp", cxx},  {".cpp", cxx},  {".cxx", cxx},  {".c++", cxx}, {".C", cxx},   {".ii", cxx}, {".h", cxx},
       {".hh", cxx},  {".hpp", cxx},  {".hxx", cxx},  {".inl", cxx}, {".tcc", cxx}, {".ipp", cxx}};
   const auto found = languages.find(file.extension());
   return found == languages.end() ? text : found->second;

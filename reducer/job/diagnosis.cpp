@@ -10,7 +10,10 @@ Cause first_guess(const Examination& examination) {
   }
   if (examination.findings.empty()) return {};
   const Finding& finding = examination.findings.front();
-  return {.kind = std::string(name(finding.kind)), .where = finding.access.origin, .explanation = finding.message, .finding = finding};
+  return {.kind = std::string(name(finding.kind)),
+          .where = finding.access.origin,
+          .explanation = finding.message,
+          .finding = finding};
 }
 
 Diagnosis::Diagnosis(Examination examination) : cause_(first_guess(examination)) {

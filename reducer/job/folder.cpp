@@ -23,8 +23,13 @@ bool is_reproducer(const fs::path& file) {
 }
 
 bool is_ours(const fs::path& file) {
-  static const std::set<fs::path> names{"report.json", "report.md", "report.html", "fix.patch", JobFolder::history_name,
-                                        JobFolder::checkpoint_name, JobFolder::older_checkpoint_name};
+  static const std::set<fs::path> names{"report.json",
+                                        "report.md",
+                                        "report.html",
+                                        "fix.patch",
+                                        JobFolder::history_name,
+                                        JobFolder::checkpoint_name,
+                                        JobFolder::older_checkpoint_name};
   return is_reproducer(file) || names.contains(file.filename());
 }
 
@@ -46,14 +51,16 @@ JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
     if (!lock_) error.assign(errno, std::generic_category());
   }
   if (error == std::errc::no_space_on_device) throw_system_error("cannot write in " + path_.string(), ENOSPC);
-  if (error) throw UsageError(fmt::format("cannot write in {}: {}. Name another folder with -o.", path_.string(), error.message()));
+  if (error)
+    throw UsageError(
+        fmt::format("cannot write in {}: {}. Name another folder with -o.", path_.string(), error.message()));
 
   struct flock lock = whole_file();
   if (::fcntl(lock_.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
     throw UsageError(fmt::format("another job is running in {}. Watch it with `{}`, or name another folder with -o.",
                                  path_.string(), shell_join({"cushrink", "status", path_})));
   }
-  for (const fs::path file : fs::directory_iterator(path_)) {
+  for (const fs::path& file : fs::directory_iterator(path_)) {
     if (file.filename().string().starts_with(".draft-")) fs::remove(file);  // Of a job that was killed as it wrote.
   }
 }
@@ -70,13 +77,15 @@ void JobFolder::start_afresh(bool force, const std::vector<fs::path>& inputs) co
   for (const fs::path& file : files) {
     std::error_code ignored;
     if (std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(input, file, ignored); })) {
-      throw UsageError(fmt::format("the results would replace the input {}. Name another folder with -o.", file.string()));
+      throw UsageError(
+          fmt::format("the results would replace the input {}. Name another folder with -o.", file.string()));
     }
   }
   if (!force && std::ranges::any_of(files, is_result)) {
     const std::string resume = fmt::format("Continue it with `{}`, replace", shell_join({"cushrink", "resume", path_}));
-    throw UsageError(fmt::format("{} holds the result of an earlier job. {} it with --force, or name another folder with -o.",
-                                 path_.string(), fs::exists(path_ / checkpoint_name) ? resume : "Replace"));
+    throw UsageError(
+        fmt::format("{} holds the result of an earlier job. {} it with --force, or name another folder with -o.",
+                    path_.string(), fs::exists(path_ / checkpoint_name) ? resume : "Replace"));
   }
   for (const fs::path& file : files) fs::remove(file);
 }

@@ -30,7 +30,8 @@ void Narrator::advance_clock() {
   while (recent_counts_.front().first < progress_.seconds - kSecondsInRate) recent_counts_.pop_front();
   const auto [then, candidates_then] = recent_counts_.front();
   if (progress_.seconds > then) {
-    progress_.candidates_per_second = static_cast<double>(progress_.candidates - candidates_then) / (progress_.seconds - then);
+    progress_.candidates_per_second =
+        static_cast<double>(progress_.candidates - candidates_then) / (progress_.seconds - then);
   }
 }
 
@@ -68,7 +69,8 @@ SearchObserver Narrator::observer(Size elsewhere) {
   SearchObserver observer;
   observer.note = [this](const std::string& text) { note(text); };
   observer.progress = [this, elsewhere](const Version& current, const Tally& tally, const std::string& pass) {
-    const Size size{current.weight.tokens, static_cast<std::size_t>(std::ranges::count_if(current.tokens, &Token::starts_line))};
+    const Size size{current.weight.tokens,
+                    static_cast<std::size_t>(std::ranges::count_if(current.tokens, &Token::starts_line))};
     const std::lock_guard lock(mutex_);
     progress_.now = {size.tokens + elsewhere.tokens, size.lines + elsewhere.lines};
     progress_.candidates = tally.judged;

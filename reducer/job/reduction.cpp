@@ -87,7 +87,9 @@ void Reduction::restore() {
   const VersionPtr saved = state_.best;
   while (!shows_fault(*state_.best) && !shows_fault(*state_.best)) {
     if (!state_.go_back()) {
-      throw EnvironmentError("the fault no longer shows, so nothing was changed. Resume with the GPU and the toolkit that the job began with.");
+      throw EnvironmentError(
+          "the fault no longer shows, so nothing was changed. Resume with the GPU and the toolkit that the job began "
+          "with.");
     }
   }
   if (state_.best != saved) {
@@ -155,19 +157,24 @@ void Reduction::finish() {
     const auto verification = persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer()); });
     await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
-    if (candidate != candidates.rbegin()) add_notes({"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
+    if (candidate != candidates.rbegin())
+      add_notes({"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
     describe_reproducer(report, verification->examination);
     report.verified = true;
     set_reproducer(reproducer);
   }
-  if (!report.verified) add_notes({"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, and is not verified."});
+  if (!report.verified)
+    add_notes(
+        {"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, "
+         "and is not verified."});
   shown_ = best_to_show(state_);
   report.finished = true;
 }
 
 const Source& Reduction::best_to_show(const SearchState& state) const {
-  const bool too_large = job_.with_includes && state.best->weight.tokens > measure(job_.with_includes->text()).tokens + kTokensForHeaders;
+  const bool too_large =
+      job_.with_includes && state.best->weight.tokens > measure(job_.with_includes->text()).tokens + kTokensForHeaders;
   return too_large ? *job_.with_includes : state.best->source;
 }
 

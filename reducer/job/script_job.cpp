@@ -20,7 +20,8 @@ Dialect dialect_for(const ScriptOptions& options, const fs::path& file) {
   Dialect dialect{.language = language_of(file), .flags = {"-I" + fs::absolute(file).parent_path().string()}};
   if (options.not_c && dialect.language != Language::ptx) dialect.language = Language::text;
   const auto is_cuda = [](const fs::path& one) { return language_of(one) == Language::cuda; };
-  if (dialect.language == Language::cxx && std::ranges::any_of(options.files, is_cuda)) dialect.language = Language::cuda;
+  if (dialect.language == Language::cxx && std::ranges::any_of(options.files, is_cuda))
+    dialect.language = Language::cuda;
   if (dialect.language != Language::cuda) return dialect;
   try {
     dialect.cuda_root = toolkit({}).root;
@@ -37,7 +38,8 @@ class ScriptJob {
       : options_(options),
         passes_(passes_without(options.removed_passes)),
         narrator_(listener),
-        subject_({options.test, options.command, options.timeout, options.save_temps, options.also_interesting}, options.files) {
+        subject_({options.test, options.command, options.timeout, options.save_temps, options.also_interesting},
+                 options.files) {
     report_.subject = subject_.name();
     report_.before = total_size();
     for (const fs::path& file : options.files) report_.inputs.push_back(file);
@@ -83,7 +85,7 @@ class ScriptJob {
   void reduce_all() {
     std::vector<std::size_t> order(subject_.files().size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return subject_.files()[i].source.text().size(); });
+    std::ranges::sort(order, std::greater{}, [&](std::size_t i) { return subject_.files()[i].source.text().size(); });
     for (std::size_t turn = 0, settled = 0; settled < order.size(); ++turn) {
       settled = reduce_file(order[turn % order.size()]) ? 1 : settled + 1;
     }

@@ -9,9 +9,10 @@ void report_tally(Report& report, const Tally& tally) {
   report.candidates = {tally.proposed, tally.judged, tally.built, tally.accepted};
   report.passes.clear();
   for (const auto& [name, pass] : tally.passes) {
-    if (pass.tries > 0) report.passes.push_back({name, pass.tries, pass.successes, std::lround(pass.tokens_gained), pass.seconds});
+    if (pass.tries > 0)
+      report.passes.push_back({name, pass.tries, pass.successes, std::lround(pass.tokens_gained), pass.seconds});
   }
-  std::ranges::stable_sort(report.passes, std::greater{}, &Report::PassRecord::tokens_gained);
+  std::ranges::sort(report.passes, std::greater{}, &Report::PassRecord::tokens_gained);
 }
 
 void report_step(Report& report, double seconds, std::size_t tokens) {

@@ -44,7 +44,8 @@ Source tidy(const Source& source, bool is_cxx) {
   for (std::size_t i = 0; i <= tokens.size(); ++i) {
     const Range old_gap = gap(tokens, i, source.text());
     const Range new_gap = gap(model_tokens, i, model);
-    const std::string space = without_blank_lines(std::string_view(model).substr(new_gap.begin, new_gap.size()), i == 0);
+    const std::string space =
+        without_blank_lines(std::string_view(model).substr(new_gap.begin, new_gap.size()), i == 0);
     const bool is_kept = std::ranges::any_of(kept, [&](Range region) { return region.overlaps(old_gap); });
     if (!is_kept && space != source.text(old_gap)) edits.push_back(Edit::replace(old_gap, space));
   }

@@ -34,7 +34,8 @@ bool has_same_fault(const Verification& verification, const JobRecord& job) {
   const Cause& cause = job.report.cause;
   if (before.kind != Divergence::Kind::none && after.kind == Divergence::Kind::none) return false;
   if (cause.finding && verification.examination.checked) {
-    return std::ranges::any_of(verification.examination.findings, [&](const Finding& found) { return found.kind == cause.finding->kind; });
+    return std::ranges::any_of(verification.examination.findings,
+                               [&](const Finding& found) { return found.kind == cause.finding->kind; });
   }
   if (cause.kind == "unknown" || verification.cause.kind == "unknown") return family_of(before) == family_of(after);
   return cause.kind == verification.cause.kind;

@@ -15,7 +15,7 @@ Address first_address(std::uint64_t seed) { return seed >> 1; }
 std::vector<bool> find_heirs(const std::vector<Splice::Part>& parts) {
   std::vector<std::size_t> longest_first(parts.size());
   std::iota(longest_first.begin(), longest_first.end(), 0);
-  std::ranges::stable_sort(longest_first, std::greater{}, [&](std::size_t i) { return parts[i].to.size(); });
+  std::ranges::sort(longest_first, std::greater{}, [&](std::size_t i) { return parts[i].to.size(); });
   std::vector<bool> heirs(parts.size());
   std::set<Range> claimed;
   for (const std::size_t i : longest_first) {

@@ -1,5 +1,7 @@
 #include "reducer/search/attempt.h"
 
+#include <utility>
+
 #include "oracle/flaky.h"
 #include "reducer/search/retry.h"
 

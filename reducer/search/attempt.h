@@ -27,8 +27,8 @@ struct Attempt {
 
 struct Outcome {
   VersionPtr accepted;
-  Chunks made;      // Offers that are in neither list have lost their place.
-  Chunks left_out;  // They conflict with those that were made.
+  Chunks made;                           // Offers that are in neither list have lost their place.
+  Chunks left_out;                       // They conflict with those that were made.
   std::optional<Verdict::Kind> verdict;  // If the subject was asked.
   bool objected = false;                 // By a slow guard.
   double seconds = 0;

@@ -1,6 +1,7 @@
 #include "reducer/search/branch.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace cushrink {
 namespace {
@@ -16,7 +17,8 @@ Branch::Branch(VersionPtr start, Odds& odds, EditRecords records, Agenda::Scope 
 Attempt Branch::begin(Attempt::Kind kind, Chunks chunks) {
   const auto needs_guard = [&](const Chunk& chunk) {
     return (kind == Attempt::Kind::chunk && odds_.distrusts(chunk.pass)) ||
-           std::ranges::any_of(chunk.offers, [&](const OfferPtr& one) { return agenda_.records().get(one->key).suspect; });
+           std::ranges::any_of(chunk.offers,
+                               [&](const OfferPtr& one) { return agenda_.records().get(one->key).suspect; });
   };
   const bool guard_first = std::ranges::any_of(chunks, needs_guard);
   Attempt attempt{kind, current_, std::move(chunks), guard_first, steps_taken_};
@@ -32,7 +34,7 @@ std::optional<Attempt> Branch::next_merge() {
     merges_.pop_front();
   } else if (merging_.empty() || merging_.rbegin()->first != steps_taken_) {
     chunks = std::exchange(successes_, {});
-    std::ranges::stable_sort(chunks, std::greater{}, &Chunk::worth);  // Of two that conflict, the first is made.
+    std::ranges::sort(chunks, std::greater{}, &Chunk::worth);  // Of two that conflict, the first is made.
   }
   if (chunks.empty()) return {};
   return begin(Attempt::Kind::merge, std::move(chunks));
@@ -63,9 +65,9 @@ bool Branch::succeed(const Attempt& attempt, const Outcome& outcome) {
   const bool yields = !merging_.empty() && *merging_.rbegin() > std::pair(steps_taken_, worth_of(outcome.made));
   const bool leads = !yields && attempt.step >= last_jump_ && outcome.accepted->weight < current_->weight;
   // Whichever of the two lines of steps is not followed is merged into the other.
-  for (Chunk& chunk : leads ? chunks_since(attempt.step) : outcome.made) {
+  for (const Chunk& chunk : leads ? chunks_since(attempt.step) : outcome.made) {
     agenda_.claim(chunk);
-    successes_.push_back(std::move(chunk));
+    successes_.push_back(chunk);
   }
   if (!leads) return false;
   current_ = outcome.accepted;

@@ -47,10 +47,10 @@ class Branch {
   VersionPtr current_;
   std::size_t steps_taken_ = 0;
   std::size_t last_jump_ = 0;
-  std::deque<Chunks> recent_steps_;     // The last of those taken.
-  std::multiset<std::size_t> running_;  // The step at which each attempt began.
-  Chunks successes_;                    // They wait for the next merge.
-  std::deque<Chunks> merges_;           // Pieces of merges that failed.
+  std::deque<Chunks> recent_steps_;                        // The last of those taken.
+  std::multiset<std::size_t> running_;                     // The step at which each attempt began.
+  Chunks successes_;                                       // They wait for the next merge.
+  std::deque<Chunks> merges_;                              // Pieces of merges that failed.
   std::multiset<std::pair<std::size_t, double>> merging_;  // The step and the worth of each running merge.
 };
 

@@ -65,7 +65,9 @@ class Descent : public std::enable_shared_from_this<Descent> {
 
   bool start(std::optional<Attempt> attempt);
   bool is_wanted(const Round& round);
-  bool is_up_to_date(const Round& round) const { return round.step == branch.steps_taken() && !round.pace.is_running(); }
+  bool is_up_to_date(const Round& round) const {
+    return round.step == branch.steps_taken() && !round.pace.is_running();
+  }
   void install(const Survey& survey, const SurveyResult& result);
 
   Workshop& shop_;

@@ -31,7 +31,8 @@ bool Excursions::is_worth_trying(const Offer& offer) const {
   const EditRecords::Record record = main_.branch.agenda().records().get(offer.key);
   const auto tokens = static_cast<double>(main_.branch.current()->weight.tokens);
   if (record.failures > 0 && tokens >= (1 - kShrinkageBeforeRetry) * static_cast<double>(record.tokens)) return false;
-  return std::ranges::none_of(open_, [&](const Excursion& one) { return one.step.offers[0]->key.hash == offer.key.hash; });
+  return std::ranges::none_of(open_,
+                              [&](const Excursion& one) { return one.step.offers[0]->key.hash == offer.key.hash; });
 }
 
 // Passes take turns, and those that have gained get more of them.

@@ -62,7 +62,8 @@ class Scheduler {
   }
 
   void adopt(std::size_t pass, VersionPtr version) {
-    shop_.tally_of(pass).tokens_gained += static_cast<double>(main_->branch.current()->weight.tokens - version->weight.tokens);
+    shop_.tally_of(pass).tokens_gained +=
+        static_cast<double>(main_->branch.current()->weight.tokens - version->weight.tokens);
     main_->branch.jump_to(std::move(version));
     safeguard_.add_step(pass, false);
   }

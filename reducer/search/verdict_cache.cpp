@@ -1,6 +1,7 @@
 #include "reducer/search/verdict_cache.h"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace cushrink {
 namespace {

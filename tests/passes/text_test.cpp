@@ -1,0 +1,107 @@
+#include "passes/results_of.h"
+
+namespace cushrink::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::Not;
+
+TEST(RemoveComments, TakesTheLineOfACommentThatStandsAlone) {
+  EXPECT_THAT(results_of("remove-comments", "  // one\nint /* two */ a;\n"),
+              ElementsAre("int /* two */ a;\n", "  // one\nint  a;\n"));
+}
+
+TEST(RemoveDirectives, LeavesMacrosAndConditions) {
+  EXPECT_THAT(results_of("remove-directives", "#include <a>\n#define B \\\n 1\n# 3 \"c.h\"\n"),
+              ElementsAre("#define B \\\n 1\n# 3 \"c.h\"\n", "#include <a>\n#define B \\\n 1\n"));
+}
+
+TEST(RemoveItems, GoesFromTheOutsideInAndFromTheEnd) {
+  EXPECT_THAT(
+      results_of("remove-items", "typedef struct { int a; } T; void f() { if (x) g(); else { h(); } }"),
+      Are({"typedef struct { int a; } T;", "void f() { if (x) g(); else { h(); } }",
+           "typedef struct { int a; } T; void f() { }", "typedef struct { } T; void f() { if (x) g(); else { h(); } }",
+           "typedef struct { int a; } T; void f() { if (x) g(); else { } }"}));
+}
+
+TEST(RemoveItems, TellsAFunctionFromAnInitialiser) {
+  const Texts results =
+      results_of("remove-items", "S::S() : a{1} { } template <class T = int> struct U *f() { } int b{2};");
+  EXPECT_THAT(results, Include("template <class T = int> struct U *f() { } int b{2};"));
+  EXPECT_THAT(results, Include("S::S() : a{1} { } int b{2};"));
+}
+
+TEST(UnwrapBraces, KeepsTheBody) {
+  EXPECT_THAT(results_of("unwrap-braces", "namespace n { int a; }"), Are({"int a;"}));
+}
+
+TEST(RemoveBrackets, KnowsATemplateFromAComparison) {
+  EXPECT_THAT(
+      results_of("remove-brackets", "A<B<c>> d = e < f; g > h;"),
+      Are({"A d = e < f; g > h;", "A<> d = e < f; g > h;", "A<B> d = e < f; g > h;", "A<B<>> d = e < f; g > h;"}));
+}
+
+TEST(RemoveBrackets, TriesEachPartOfAPair) {
+  EXPECT_THAT(results_of("remove-brackets", "f(a) { } ) ["),
+              Are({"f { } ) [", "f() { } ) [", "f a { } ) [", "f(a); ) ["}));
+}
+
+TEST(RemoveListItems, TakesOneCommaWithEachItem) {
+  EXPECT_THAT(results_of("remove-list-items", "f(a, b[1], c)"), Are({"f(a, c)", "f(b[1], c)", "f(a, b[1])"}));
+}
+
+TEST(RemoveLines, SkipsLoneBracesOnlyInCode) {
+  EXPECT_THAT(results_of("remove-lines", "a {\n}\nb"), ElementsAre("a {\n}\n", "}\nb"));
+  EXPECT_THAT(results_of("remove-lines", "a\n}\n", Language::text), ElementsAre("a\n", "}\n"));
+}
+
+TEST(RemoveTokens, KeepsBracketsBalanced) {
+  EXPECT_THAT(results_of("remove-tokens", "f(a);"), Are({"(a);", "f();", "f(a)", "f;"}));
+}
+
+TEST(RemoveUnmentioned, FollowsNamesFromTheKernel) {
+  const std::string used = "struct S { int a; }; __global__ void k(S s) { s.a = one; }";
+  EXPECT_THAT(results_of("remove-unmentioned", "enum { one }; namespace n { int f(); int g() { return f(); } }" + used),
+              Are({"enum { one }; namespace n { int f(); }" + used,
+                   "enum { one }; namespace n { int g() { return f(); } }" + used}));
+}
+
+TEST(RemoveUnmentioned, LooksInsideAClassThatIsUsed) {
+  EXPECT_THAT(results_of("remove-unmentioned",
+                         "template <class T> struct S : B<T> { S(); void f() noexcept(1); }; int main() { S<int> s; }"),
+              Are({"template <class T> struct S : B<T> { S(); }; int main() { S<int> s; }"}));
+}
+
+const std::string kHeader = ".version 9.0\n.target sm_90\n";
+
+std::string entry(const std::string& body) { return kHeader + ".entry k(.param .u64 p) {\n" + body + "}\n"; }
+
+TEST(RemovePtxFunctions, KeepsTheHeader) {
+  EXPECT_THAT(
+      results_of("remove-ptx-functions", kHeader + ".global .b8 a[2] = {1, 2};\n.func f() { ret; }\n", Language::ptx),
+      Are({kHeader + ".global .b8 a[2] = {1, 2};", kHeader + ".func f() { ret; }"}));
+}
+
+TEST(RemovePtxBlocks, KeepsLabelsAndDeclarations) {
+  EXPECT_THAT(results_of("remove-ptx-blocks", entry(".reg .pred %p;\nmov %p, 1;\n@%p bra L;\ntrap;\nL:\nret;\n"),
+                         Language::ptx),
+              Are({entry(".reg .pred %p; trap; L: ret;"), entry(".reg .pred %p; mov %p, 1; @%p bra L; L: ret;"),
+                   entry(".reg .pred %p; mov %p, 1; @%p bra L; trap; L:")}));
+}
+
+TEST(RemovePtxInstructions, TakesAVectorOperandWithItsInstruction) {
+  EXPECT_THAT(results_of("remove-ptx-instructions", entry(".loc 1 2 3\nmov.b64 {%r1, %r2}, %rd1;\n"), Language::ptx),
+              Are({entry(".loc 1 2 3"), entry("mov.b64 {%r1, %r2}, %rd1;")}));
+}
+
+TEST(TextPasses, ReadAnyBytes) {
+  for (const Pass* pass : all_passes()) {
+    if (pass->traits().needs != Pass::Needs::tokens) continue;
+    for (const char* text : {"", "{", "}}} ((( <", "#", "struct {", "{ : ( * ) } = \"", "enum { , } \xff ; else"}) {
+      EXPECT_THAT(results_of(pass->name(), text), Not(::testing::Contains(text))) << pass->name();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cushrink::testing
