@@ -18,6 +18,12 @@ double rounded(double seconds) { return std::round(seconds * 1000) / 1000; }
 
 Json describe(const Size& size) { return {{"tokens", size.tokens}, {"lines", size.lines}}; }
 
+Json describe_sizes(const Report& report) {
+  Json after = describe(report.after);
+  if (report.reproducer) after["device_tokens"] = count_device_tokens(report.reproducer->text());
+  return {{"before", describe(report.before)}, {"after", after}};
+}
+
 Json describe(const Divergence& divergence) {
   return {{"kind", name(divergence.kind)},
           {"failing", or_null(divergence.failing ? name(*divergence.failing) : "")},
@@ -100,9 +106,7 @@ Json describe_builds(const std::vector<ShownBuild>& builds) {
 
 Json describe_reproducer(const Report& report) {
   if (!report.reproducer) return {};
-  return {{"file", report.reproducer_name},
-          {"device_tokens", count_device_tokens(report.reproducer->text())},
-          {"builds", describe_builds(reproducer_builds(report))}};
+  return {{"file", report.reproducer_name}, {"builds", describe_builds(reproducer_builds(report))}};
 }
 
 }  // namespace
@@ -116,7 +120,7 @@ std::string json_report(const Report& report) {
                     {"verdict", has_builds ? Json(verdict(report)) : Json()},
                     {"divergence", describe(report.divergence)},
                     {"cause", describe(report.cause)},
-                    {"size", {{"before", describe(report.before)}, {"after", describe(report.after)}}},
+                    {"size", describe_sizes(report)},
                     {"candidates", describe(report.candidates)},
                     {"seconds", rounded(report.seconds)},
                     {"finished", report.finished},
