@@ -28,3 +28,9 @@ if(CUSHRINK_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/install.cmake)
+# A compiler cache can share objects between build folders only if no precompiled header goes into them.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  include(cmake/precompiled.cmake)
+endif()
