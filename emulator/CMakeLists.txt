@@ -1,1 +1,2 @@
 cushrink_component(emulator USES fmt::fmt)
+add_subdirectory(runtime)

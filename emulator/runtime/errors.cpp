@@ -1,0 +1,57 @@
+// The errors that this runtime can return, in the real one's words.
+
+#include <utility>
+
+#include "emulator/runtime/runtime.h"
+
+using namespace cushrink::runtime;
+
+namespace {
+
+struct Error {
+  cudaError_t code;
+  const char* name;
+  const char* text;
+};
+
+Error describe(cudaError_t code) {
+  static constexpr Error kErrors[] = {
+      {cudaSuccess, "cudaSuccess", "no error"},
+      {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
+      {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
+      {cudaErrorInitializationError, "cudaErrorInitializationError", "initialization error"},
+      {cudaErrorInvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+      {cudaErrorInvalidPitchValue, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+      {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
+      {cudaErrorInvalidMemcpyDirection, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+      {cudaErrorMissingConfiguration, "cudaErrorMissingConfiguration", "__global__ function call is not configured"},
+      {cudaErrorInvalidDeviceFunction, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+      {cudaErrorNoDevice, "cudaErrorNoDevice", "no CUDA-capable device is detected"},
+      {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
+      {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+      {cudaErrorNotReady, "cudaErrorNotReady", "device not ready"},
+      {cudaErrorIllegalAddress, "cudaErrorIllegalAddress", "an illegal memory access was encountered"},
+      {cudaErrorLaunchOutOfResources, "cudaErrorLaunchOutOfResources", "too many resources requested for launch"},
+      {cudaErrorAssert, "cudaErrorAssert", "device-side assert triggered"},
+      {cudaErrorHostMemoryAlreadyRegistered, "cudaErrorHostMemoryAlreadyRegistered",
+       "part or all of the requested memory range is already mapped"},
+      {cudaErrorHardwareStackError, "cudaErrorHardwareStackError", "hardware stack error"},
+      {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "misaligned address"},
+      {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure"},
+      {cudaErrorNotSupported, "cudaErrorNotSupported", "operation not supported"},
+      {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
+  };
+  for (const Error& error : kErrors)
+    if (error.code == code) return error;
+  return {code, "unrecognized error code", "unrecognized error code"};
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* cudaGetErrorName(cudaError_t error) { return describe(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return describe(error).text; }
+cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error(); }
+}

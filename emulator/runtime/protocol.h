@@ -1,0 +1,79 @@
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+// How the oracle and the libraries that it preloads into a program talk: environment variables in, a trace out.
+namespace cushrink::protocol {
+
+inline constexpr const char* kTrace = "CUSHRINK_TRACE";          // A file to append to. Standard error if unset.
+inline constexpr const char* kPtx = "CUSHRINK_PTX";              // Files, parted by colons and searched in order.
+inline constexpr const char* kResources = "CUSHRINK_RESOURCES";  // A file with the output of `ptxas -v`.
+inline constexpr const char* kCheck = "CUSHRINK_CHECK";          // 1 turns the checker on.
+inline constexpr const char* kBudget = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
+inline constexpr const char* kMemory = "CUSHRINK_MEMORY";        // Bytes that may be allocated through CUDA at once.
+inline constexpr const char* kRoot = "CUSHRINK_ROOT";            // The folder that stands in for the file system.
+inline constexpr const char* kProject = "CUSHRINK_PROJECT";      // Where else relative paths are looked for.
+inline constexpr const char* kCommands = "CUSHRINK_COMMANDS";    // 1 traces the compilers that a build starts.
+// With a stride, the recorder waits for launches and traces the memory after those from the first to the last.
+inline constexpr const char* kStride = "CUSHRINK_STRIDE";
+inline constexpr const char* kFirst = "CUSHRINK_FIRST";
+inline constexpr const char* kLast = "CUSHRINK_LAST";
+// The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
+inline constexpr const char* kSnapshot = "CUSHRINK_SNAPSHOT";
+inline constexpr const char* kSnapshotFile = "CUSHRINK_SNAPSHOT_FILE";
+
+// The exit status of a program that a library ended. The trace says why.
+inline constexpr int kEnded = 86;
+
+inline std::string text_setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value ? value : "";
+}
+
+inline std::uint64_t number_setting(const char* variable, std::uint64_t otherwise) {
+  const char* value = std::getenv(variable);
+  return value ? std::strtoull(value, nullptr, 10) : otherwise;
+}
+
+template <typename Field>
+std::string trace_field(const Field& field) {
+  if constexpr (std::is_enum_v<Field>) {
+    return std::to_string(static_cast<int>(field));
+  } else if constexpr (std::is_arithmetic_v<Field>) {
+    return std::to_string(field);
+  } else {
+    std::string text(field);
+    std::replace_if(text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
+    return text;
+  }
+}
+
+inline void write_trace(std::string_view line) {
+  static const char* const path = std::getenv(kTrace);
+  static const int file = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : STDERR_FILENO;
+  if (write(file, line.data(), line.size()) < 0) _exit(kEnded);
+}
+
+// Appends one line of tab-separated fields, at once, so that it survives a crash. oracle/program/trace.cpp reads it.
+template <typename... Fields>
+void trace(std::string event, const Fields&... fields) {
+  ((event += '\t' + trace_field(fields)), ...);
+  write_trace(event + '\n');
+}
+
+// Traces the event and ends the program where it stands.
+template <typename... Fields>
+[[noreturn]] void end_with(const char* event, const Fields&... fields) {
+  trace(event, fields...);
+  _exit(kEnded);
+}
+
+}  // namespace cushrink::protocol
