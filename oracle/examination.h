@@ -63,16 +63,24 @@ struct Experiment {
   std::vector<std::string> debug_flags;  // Added.
   std::vector<std::string> release_flags;
   std::optional<DeviceChoice> device;
-  bool check = false;  // Collect findings too.
+  bool check = false;                      // Collect findings too.
+  std::vector<std::string> removed_flags;  // Words taken out of both builds' flags and the common ones.
+  bool release_only = false;               // The debug build keeps the examined source.
+  bool compute_sanitizer = false;          // Collect its findings too, where there is a GPU.
 };
 
 struct ExperimentResult {
-  bool ran = false;
+  bool ran = false;  // Both builds compiled and ran. Of an examined compiler crash: the compilers did.
   Divergence divergence;
   std::vector<Finding> findings;
+  bool checked = false;
+  bool compute_sanitizer_ran = false;
+  Behaviour debug;
+  Behaviour release;
 };
 
-// Rebuilds only a side that changes, and compares under the examination's mask and limits. Thread-safe.
+// Rebuilds only a side that changes, and compares under the examination's mask and limits. The builds of a flaky
+// fault are run until it shows, or should have. Thread-safe.
 ExperimentResult try_experiment(const Examination& examination, const Experiment& experiment);
 
 }  // namespace cushrink

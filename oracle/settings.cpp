@@ -190,6 +190,7 @@ void for_each_field(AnySettings& settings, Visit visit) {
   visit("target", settings.target);
   visit("run_command", settings.run_command);
   visit("working_folder", settings.working_folder);
+  visit("project_folder", settings.project_folder);
   visit("arguments", settings.arguments);
   visit("compared_files", settings.compared_files);
   visit("ignored_patterns", settings.ignored_patterns);

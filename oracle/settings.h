@@ -29,6 +29,7 @@ struct Settings {
   std::string target;                     // Of a CMake project.
   std::string run_command;                // --run.
   std::filesystem::path working_folder;   // Where the user stood: relative arguments and flags start here.
+  std::filesystem::path project_folder;   // Of the input. Data files that are not in the working folder may be here.
   std::vector<std::string> arguments;
   std::optional<std::filesystem::path> standard_input;
   std::vector<std::string> compared_files;

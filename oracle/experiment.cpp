@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "oracle/examination.h"
+#include "oracle/flaky.h"
+#include "oracle/program/builds.h"
+#include "oracle/program/checker.h"
+#include "oracle/program/compute_sanitizer.h"
+
+namespace cushrink {
+namespace {
+
+Settings changed_settings(Settings settings, const Experiment& experiment) {
+  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) {
+    for (const std::string& flag : experiment.removed_flags) std::erase(*flags, flag);
+  }
+  // Added flags must come last to count.
+  for (const auto& [build, added] :
+       {std::pair(&settings.debug, &experiment.debug_flags), {&settings.release, &experiment.release_flags}}) {
+    build->flags.insert(build->flags.end(), settings.common_flags.begin(), settings.common_flags.end());
+    build->flags.insert(build->flags.end(), added->begin(), added->end());
+  }
+  settings.common_flags.clear();
+  if (experiment.device) {
+    settings.device = *experiment.device;
+    settings.emulator_is_reference = settings.emulator_is_reference && settings.on_gpu();
+  }
+  return settings;
+}
+
+void collect_findings(ExperimentResult& result, const Experiment& experiment, const Source& source,
+                      const Settings& settings, const Comparison& comparison, const Both<Limits>& limits) {
+  const Both<Executable>& executables = comparison.executables();
+  Check check;
+  if (experiment.check) {
+    check = check_program(source, settings, executables, limits, start_sanitizing(source, settings));
+    result.checked = check.complete;
+  }
+  if (experiment.compute_sanitizer) {
+    const auto findings =
+        run_compute_sanitizer(source, settings, executables.debug, comparison.yardstick().limits.debug);
+    if (findings) check.merge({*findings, std::vector<std::uint64_t>(findings->size())});
+    result.compute_sanitizer_ran = findings.has_value();
+  }
+  result.findings = std::move(check.findings);
+}
+
+}  // namespace
+
+ExperimentResult try_experiment(const Examination& examination, const Experiment& experiment) {
+  const Settings settings = changed_settings(examination.settings, experiment);
+  const Builds* const builds = examination.builds.get();
+  Yardstick yardstick = builds ? builds->yardstick : Yardstick{.compile_seconds = 120};
+  const Both<Limits> for_checker = checker_limits(examination.settings, yardstick.limits);
+  if (examination.settings.on_gpu() && !settings.on_gpu()) yardstick.limits = for_checker;
+  // Flags can make the release build as slow as the debug build.
+  yardstick.limits.release.seconds = std::max(yardstick.limits.release.seconds, yardstick.limits.debug.seconds);
+
+  const Source& changed = experiment.source ? *experiment.source : examination.source;
+  const Both<const Source*> sources{experiment.release_only ? &examination.source : &changed, &changed};
+  const auto is_unchanged = [&](Side side) {
+    return builds && sources[side]->text() == examination.source.text() &&
+           nvcc_flags(settings, side) == nvcc_flags(examination.settings, side);
+  };
+  const Both<Executable> executables = for_both(settings, [&](Side side) {
+    return is_unchanged(side) ? builds->executables[side]
+                              : build_executable(*sources[side], settings, side, Seconds(yardstick.compile_seconds));
+  });
+
+  ExperimentResult result;
+  const auto describe = [&](const Both<Run>* runs) {
+    result.debug = behaviour_of(executables.debug, *sources.debug, runs ? &runs->debug : nullptr);
+    result.release = behaviour_of(executables.release, *sources.release, runs ? &runs->release : nullptr);
+  };
+  const std::optional<Divergence> failure = compare_compilers(executables);
+  if (failure || !builds || executables.debug.program.empty() || executables.release.program.empty()) {
+    result.divergence = failure.value_or(Divergence{});
+    result.ran = !builds && (!failure || failure->kind != Divergence::Kind::none);
+    describe(nullptr);
+    return result;
+  }
+
+  Comparison comparison(settings, executables, yardstick);
+  auto checking = start(settings, [&, fixed = comparison] {
+    collect_findings(result, experiment, changed, settings, fixed, for_checker);
+  });
+  shows_fault(examination.divergence.rate, [&] { return comparison.trial(); });
+  checking.get();
+  const Both<Run>& runs = comparison.example();
+  const auto is_sound = [](const Run& run) { return run.trace.needs_gpu.empty() && !run.out_of_memory(); };
+  // A cap that was set for another device says nothing about a hang.
+  const bool cut_off = settings.device != examination.settings.device &&
+                       examination.divergence.kind != Divergence::Kind::hang &&
+                       (runs.debug.hangs() || runs.release.hangs());
+  result.ran =
+      is_sound(runs.debug) && is_sound(runs.release) && !cut_off && !(runs.debug.hangs() && runs.release.hangs());
+  result.divergence = comparison.divergence();
+  describe(&runs);
+  return result;
+}
+
+}  // namespace cushrink

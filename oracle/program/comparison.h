@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "oracle/examination.h"
+#include "oracle/program/both.h"
+#include "oracle/program/noise.h"
+#include "oracle/program/run.h"
+
+namespace cushrink {
+
+// What the original taught us about how to run and compare its variants.
+struct Yardstick {
+  Noise noise;
+  Both<Limits> limits;
+  double compile_seconds = 0;
+};
+
+// Runs both builds of one program again and again, and learns more noise as it goes.
+class Comparison {
+ public:
+  Comparison(const Settings& settings, Both<Executable> executables, Yardstick yardstick);
+
+  Run run(Side side) const;
+  // These say whether the new pair of runs diverges.
+  bool add(Both<Run> runs);
+  bool run_both();
+  // Whether a new pair diverges. The first that seems to is run again, so that noise does not pass for a fault.
+  bool trial();
+
+  // Of the commonest kind, with its rate, under all the noise learnt by now.
+  Divergence divergence() const;
+  // A pair that shows it, or the first.
+  const Both<Run>& example() const;
+
+  const std::vector<Both<Run>>& pairs() const { return pairs_; }
+  const Both<Executable>& executables() const { return executables_; }
+  Yardstick& yardstick() { return yardstick_; }
+  const Yardstick& yardstick() const { return yardstick_; }
+  bool agree(const Run& first, const Run& second) const;
+  // Whether the runs of this build differ from each other by more than noise.
+  bool varies(Side side) const;
+
+ private:
+  Divergence judge(const Both<Run>& runs) const;
+
+  Settings settings_;
+  Both<Executable> executables_;
+  Yardstick yardstick_;
+  std::vector<Both<Run>> pairs_;
+};
+
+// Nothing if both compiled. Otherwise a compiler_crash, or `none` if both builds simply refuse the program.
+std::optional<Divergence> compare_compilers(const Both<Executable>& executables);
+
+Behaviour behaviour_of(const Executable& executable, const Source& source, const Run* run);
+
+}  // namespace cushrink

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "oracle/program/comparison.h"
+
+namespace cushrink {
+
+// The identity of a whole program's fault, fixed before the search starts.
+struct Fault {
+  Divergence divergence;
+  Both<std::string> endings;
+  bool data_differs = false;          // Between the builds, in what came back from the device.
+  std::set<std::string> warnings;     // Of alarming_warnings().
+  std::vector<std::string> cure;      // Flags for the release build that make the builds agree, if any do.
+  bool cured_by_fmad = false;         // If not, no candidate may be.
+  std::vector<Finding> findings;      // The first must stay.
+  bool checked = false;               // The checker saw the whole original, and must see each candidate.
+  bool sanitized = false;             // The same for Clang's sanitizer.
+  bool emulator_agrees = false;       // With the GPU, on the sound build.
+  bool by_compute_sanitizer = false;  // The findings are its, not the checker's.
+  Yardstick yardstick;
+};
+
+// Runs the experiments that find the cure.
+Fault identify(const Examination& examination);
+
+// Whether the builds agree once the release build gets these flags.
+bool is_cured_by(const Examination& examination, const std::vector<std::string>& flags);
+
+void to_json(nlohmann::json& json, const Fault& fault);
+void from_json(const nlohmann::json& json, Fault& fault);
+
+}  // namespace cushrink

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(cushrink-recorder MODULE ${sources})
+target_include_directories(cushrink-recorder PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(cushrink-recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cushrink-recorder PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(cushrink-recorder PRIVATE LINKER:-Bsymbolic,--no-undefined)
+cushrink_private_file(cushrink-recorder)
