@@ -14,7 +14,8 @@ struct Input {
   std::vector<std::pair<std::string, Source>> originals;  // Each file that an origin names, whole.
 };
 
-// Reads source files, a CMake folder or a compile_commands.json. Never writes there. Throws UsageError.
-Input load_input(const std::vector<std::filesystem::path>& paths, const Settings& settings);
+// Reads source files, a CMake folder or a compile_commands.json, or watches --build-debug and --build-release.
+// Never writes there. Throws UsageError.
+Input load_input(const std::vector<std::filesystem::path>& paths, const Settings& given);
 
 }  // namespace cushrink

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "program/source.h"
+
+namespace cushrink {
+
+// Lets source files share one scope. Where two define one name, the file that keeps it to itself gets another name,
+// and of two equal types the later goes. A macro ends with its file if a later one uses the word.
+void resolve_clashes(std::vector<Source>& files);
+
+}  // namespace cushrink
