@@ -119,11 +119,13 @@ Source with_definitions(const Source& text, const Unit& unit, std::vector<std::s
 
 // The units as one text, with `main` last.
 Source merge(std::vector<Unit> units, Headers& headers) {
-  const auto with_main = std::ranges::stable_partition(
-      units, [&](const Unit& unit) { return !defines_main(headers.load(unit.file).text()); });
-  if (with_main.size() > 1) {
-    throw UsageError(fmt::format("{} and {} both define main. Give the sources of one program.",
-                                 with_main[0].file.filename().string(), with_main[1].file.filename().string()));
+  const auto has_main = [&](const Unit& unit) { return defines_main(headers.load(unit.file).text()); };
+  if (const auto first = std::ranges::find_if(units, has_main); first != units.end()) {
+    if (const auto second = std::find_if(first + 1, units.end(), has_main); second != units.end()) {
+      throw UsageError(fmt::format("{} and {} both define main. Give the sources of one program.",
+                                   first->file.filename().string(), second->file.filename().string()));
+    }
+    std::rotate(first, first + 1, units.end());
   }
   std::vector<Source> parts;
   parts.reserve(units.size());

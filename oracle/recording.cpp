@@ -48,10 +48,13 @@ std::vector<std::uint64_t> suspects(const Examination& examination) {
   if (divergence.kind != Divergence::Kind::none) launches = differing_launches(examination);
 
   const auto in_front = [&](const std::string& kernel) {
-    const auto behind = std::ranges::stable_partition(launches, [&](std::uint64_t launch) {
-      return readable_name(trace.kernel_of(launch)) == readable_name(kernel);
-    });
-    return behind.begin();
+    const auto is_other = [&](std::uint64_t launch) {
+      return readable_name(trace.kernel_of(launch)) != readable_name(kernel);
+    };
+    const auto own = std::ranges::find_if_not(launches, is_other);
+    if (own == launches.end()) return launches.begin();
+    std::rotate(launches.begin(), own, own + 1);
+    return launches.begin() + 1;
   };
   if (builds.finding_launch) launches.insert(in_front(examination.findings.front().kernel), *builds.finding_launch);
   std::erase_if(launches, [&](std::uint64_t launch) { return launch >= trace.launches.size(); });

@@ -44,11 +44,11 @@ void rank_findings(Examination& examination, Check check) {
   const std::vector<std::string> kernels = differing_kernels(examination, check.findings);
   std::vector<std::size_t> order(check.findings.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+  std::ranges::sort(order, {}, [&](std::size_t i) {
     const Finding& finding = check.findings[i];
     return std::tuple(std::ranges::find(kernels, readable_name(finding.kernel)) - kernels.begin(),
                       !causes_error(finding.kind, examination.divergence.cuda_error), check.launches[i],
-                      precedence(finding.kind));
+                      precedence(finding.kind), i);
   });
   for (const std::size_t i : order) examination.findings.push_back(std::move(check.findings[i]));
   if (!order.empty() && check.launches[order.front()] != UINT64_MAX)
