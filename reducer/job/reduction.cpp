@@ -1,5 +1,6 @@
 #include "reducer/job/reduction.h"
 
+#include "oracle/compilation/compilation_subject.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/history.h"
 #include "reducer/job/tally_report.h"
@@ -73,7 +74,7 @@ void Reduction::adopt(Start start) {
 
 void Reduction::start_from(Source source, const std::string& reason) {
   state_ = SearchState(std::move(source), state_.tally);
-  shown_ = state_.best->source;  // No guard has seen it, so the last reproducer stays.
+  shown_ = best_to_show(state_);  // No guard has seen it, so the last reproducer stays.
   save(state_, {{reason, state_.best->source, state_.best->weight.tokens}});
 }
 
@@ -134,7 +135,16 @@ bool Reduction::try_isolation() {
   }
 }
 
-bool Reduction::try_inlining_headers() { return false; }
+bool Reduction::try_inlining_headers() {
+  if (subject_->name() != "compilation" || job_.with_includes) return false;
+  std::optional<Source> inlined = persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
+  if (!inlined) return false;
+  add_notes({"The failure needs a header, so its text is reduced too."});
+  job_.with_includes = state_.best->source;
+  subject_ = restore_subject(job_.settings, job_.subject);  // It forgets its shortcuts.
+  start_from(std::move(*inlined), "inline the headers");
+  return true;
+}
 
 void Reduction::finish() {
   narrator_.begin("verifying");

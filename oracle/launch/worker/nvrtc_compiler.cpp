@@ -38,7 +38,7 @@ Code compile_with_nvrtc(const Library& nvrtc, const CompileRequest& request) {
     throw EnvironmentError("NVRTC could not create a program");
   }
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, NVRTC(nvrtcDestroyProgram));
-  NVRTC(nvrtcAddNameExpression)(program, ("&" + request.kernel).c_str());
+  if (!request.kernel.empty()) NVRTC(nvrtcAddNameExpression)(program, ("&" + request.kernel).c_str());
 
   std::vector<const char*> options;
   options.reserve(request.options.size());

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "oracle/compilation/failure.h"
+#include "oracle/examination.h"
+#include "oracle/subject.h"
+
+namespace cushrink {
+
+// Runs nvcc's stages one by one on the examined program. Nothing if none fails.
+std::optional<CompilerFailure> find_compiler_failure(const Examination& examination);
+
+// Accepts a candidate on which the same stage fails with the same signature. Throws EnvironmentError if no stage fails.
+std::unique_ptr<Subject> make_compilation_subject(const Examination& examination);
+std::unique_ptr<Subject> restore_compilation_subject(const Settings& settings, const nlohmann::json& identity);
+
+// The source with the text of its headers in place of its #include lines, and its macros expanded. Nothing if it has no
+// #include, or if that loses the failure of this compilation subject.
+std::optional<Source> inline_headers(const Source& source, const Settings& settings, const Subject& subject);
+
+}  // namespace cushrink
