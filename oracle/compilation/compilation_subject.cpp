@@ -47,7 +47,7 @@ class CompilationSubject final : public Subject {
     return phrases;
   }
 
-  nlohmann::json identity() const override { return {{"subject", name()}, {"fault", identity_}}; }
+  nlohmann::json identity() const override { return {{"subject", name()}, {"links", identity_.extent == Extent::program}, {"fault", identity_}}; }
 
   void choose_way(const Source& accepted) {
     for (std::size_t way = 0; way < cheapest_; ++way) {

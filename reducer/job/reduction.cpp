@@ -1,6 +1,7 @@
 #include "reducer/job/reduction.h"
 
 #include "oracle/compilation/compilation_subject.h"
+#include "oracle/program/executable.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/history.h"
 #include "reducer/job/tally_report.h"
@@ -31,6 +32,7 @@ Report Reduction::start(const Examination& examination) {
   job_.settings = examination.settings;
   job_.original = examination.source;
   job_.findings = examination.findings;
+  job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
   set_reproducer(job_.original);
   diagnosis_.emplace(examination);
@@ -192,9 +194,13 @@ Source Reduction::reproducer_of(const Source& candidate) {
   return tidy(subject_->reproducer(candidate), language_of(job_.report.reproducer_name) != Language::ptx);
 }
 
-// The reproducer of a launch carries its data, and has none of the program's host code.
+// The reproducer of a compiler's failure needs no main. That of a launch carries its data, and has none of the
+// program's host code.
 Settings Reduction::settings_for_reproducer() const {
   Settings settings = job_.settings;
+  if (subject_->name() == "compilation" && job_.report.reproducer_name.ends_with(".cu") && !job_.subject.at("links")) {
+    settings.common_flags.emplace_back("-c");
+  }
   if (subject_->name() != "launch") return settings;
   settings.arguments.clear();
   settings.standard_input.reset();

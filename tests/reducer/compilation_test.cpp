@@ -1,0 +1,81 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "helpers/paths.h"
+#include "oracle/compilation/compilation_subject.h"
+#include "reducer/refused_ptx.h"
+
+namespace cushrink::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+using End = ProcessResult::End;
+
+CompilerFailure aborted(const std::string& message) {
+  return CompilerFailure::of("cudafe++", {.end = End::signalled, .code = 6, .err = message});
+}
+
+CompilerFailure refused(const std::string& message) { return CompilerFailure::of("nvvm", {.code = 1, .err = message}); }
+
+TEST(CompilerFailure, IsTheAssertionWithoutItsPlaceInTheProgram) {
+  const std::string assertion = "internal error: assertion failed at: \"lexical.c\", line 22316";
+  EXPECT_EQ(aborted("a.h(88): " + assertion + "\n\n   p->~T();\n").signature, "signal 6, " + assertion);
+  EXPECT_EQ(aborted("a.h(88): " + assertion), aborted("b.cu(3): warning: unused\nb.cu(4): " + assertion));
+  EXPECT_NE(aborted("a.h(88): " + assertion), aborted("a.h(88): " + assertion + "0"));
+  EXPECT_NE(aborted("a.h(88): " + assertion), aborted("a.h(2): error: expected a \";\"\na.h(88): " + assertion));
+  EXPECT_EQ(aborted("LLVM ERROR: Cannot select: 0x55d0c0"), aborted("LLVM ERROR: Cannot select: 0x7f11a8"));
+}
+
+TEST(CompilerFailure, IsAnErrorWithoutItsNamesAndFigures) {
+  EXPECT_EQ(refused("a.cu(1): error: 'k' uses 49156 bytes"), refused("a.cu(9): error: 'other' uses 70000 bytes"));
+  EXPECT_NE(refused("a.cu(1): error: 'k' uses 49156 bytes"), refused("a.cu(1): error: 'k' is undefined"));
+  EXPECT_EQ(CompilerFailure::of("ptxas", {.end = End::time_limit}).kind, CompilerFailure::Kind::hang);
+}
+
+Source case_file(const std::string& path) { return Source::load(project_file("corpus/" + path), path); }
+
+// What examine() gives for such a program, without its cost.
+Examination failing(const Source& source, std::optional<Side> side, const std::vector<std::string>& release_flags) {
+  const Settings settings = resolve({.device = DeviceChoice::emulator, .release = {.flags = release_flags}});
+  return {settings, source, {.kind = Divergence::Kind::compiler_crash, .failing = side}};
+}
+
+TEST(CompilationSubject, RefusesADifferentCrash) {
+  const Source in_front_end = case_file("crash-frontend/contacts.cu");
+  const Examination examination = failing(in_front_end, {}, {"-std=c++20"});
+  const auto subject = restore_compilation_subject(examination.settings, make_compilation_subject(examination)->identity());
+  EXPECT_THAT(subject->guards().front(), HasSubstr("cudafe++"));
+  EXPECT_TRUE(subject->judge(in_front_end).interesting());
+  EXPECT_EQ(subject->judge(Source("int a = ;")).kind, Verdict::Kind::not_built);
+  EXPECT_EQ(subject->judge(Source("int a;")).kind, Verdict::Kind::no_fault);
+
+  // This one reaches ptxas, where the other has long since crashed.
+  const Source in_ptxas = case_file("crash-ptxas/preview.cu");
+  const auto of_ptxas = make_compilation_subject(failing(in_ptxas, {}, {"-std=c++20"}));
+  EXPECT_THAT(of_ptxas->guards().front(), HasSubstr("ptxas fails in the same way (signal 11)"));
+  EXPECT_EQ(of_ptxas->guard(in_front_end).kind, Verdict::Kind::other_fault);
+}
+
+TEST(CompilationSubject, KeepsARefusalToOneBuild) {
+  const std::string ptx = ptx_with_one_double(1);
+  const auto subject = make_compilation_subject(failing(Source(ptx, "a.ptx"), Side::release, {kRefuseDoubles}));
+  EXPECT_TRUE(subject->judge(Source(ptx)).interesting());
+  EXPECT_FALSE(subject->judge(Source(ptx + "nonsense")).interesting());
+}
+
+TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
+  const Source source("#include <cstdarg>\n#define TYPE double\n__global__ void k(TYPE *p) { *p += 1; }\n", "a.cu");
+  const Examination examination = failing(source, Side::release, {kRefuseDoubles});
+  const auto subject = make_compilation_subject(examination);
+  const Source inlined = inline_headers(source, examination.settings, *subject).value();
+  EXPECT_THAT(inlined.text(), HasSubstr("using ::va_list;"));
+  EXPECT_THAT(inlined.text(), Not(HasSubstr("#include")));
+  EXPECT_THAT(inlined.text(), Not(HasSubstr("cudaMalloc")));
+  EXPECT_EQ(inlined.origin_at(inlined.text().find("void k(double")), (Origin{"a.cu", 3}));
+  EXPECT_FALSE(inline_headers(inlined, examination.settings, *subject));
+}
+
+}  // namespace
+}  // namespace cushrink::testing
