@@ -82,7 +82,7 @@ void Reduction::start_from(Source source, const std::string& reason) {
 
 void Reduction::restore() {
   narrator_.begin("examining");
-  job_.report.finished = false;
+  job_.report.finished = job_.report.verified = false;
   subject_ = restore_subject(job_.settings, job_.subject);
   const auto shows_fault = [&](const Version& version) {
     return persistently([&] { return subject_->judge(version.source); }).interesting();
@@ -148,6 +148,22 @@ bool Reduction::try_inlining_headers() {
   return true;
 }
 
+// The reproducer is worth having even if the cause cannot be named.
+void Reduction::await_cause() {
+  if (!diagnosis_) return;
+  if (!diagnosis_->is_final()) narrator_.begin("diagnosing");
+  try {
+    diagnosis_->wait();
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::exception& error) {
+    add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
+  }
+  job_.report.cause = diagnosis_->cause();
+  job_.diagnosed = true;
+  diagnosis_.reset();
+}
+
 void Reduction::finish() {
   narrator_.begin("verifying");
   std::vector<Source> candidates = state_.earlier;
@@ -156,14 +172,6 @@ void Reduction::finish() {
   if (&best_to_show(state_) != &state_.best->source) candidates.resize(1);
 
   Report& report = job_.report;
-  const auto await_cause = [&] {
-    if (!diagnosis_) return;
-    if (!diagnosis_->is_final()) narrator_.begin("diagnosing");
-    diagnosis_->wait();
-    report.cause = diagnosis_->cause();
-    job_.diagnosed = true;
-    diagnosis_.reset();
-  };
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
     const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
     const auto verification = persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer()); });

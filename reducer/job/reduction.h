@@ -27,6 +27,7 @@ class Reduction {
   void shrink();
   bool try_isolation();
   bool try_inlining_headers();
+  void await_cause();
   void finish();
 
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);

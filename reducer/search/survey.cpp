@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "program/kept_regions.h"
 #include "support/stop.h"
@@ -21,8 +22,7 @@ class Appraiser {
 
   bool allows(const Edit& edit) const {
     return !edit.replacements.empty() && std::ranges::none_of(edit.replacements, [&](const Replacement& one) {
-      return one.range.begin > one.range.end || one.range.end > version_.weight.bytes ||
-             std::ranges::any_of(kept_, [&](Range kept) { return kept.overlaps(one.range); });
+      return std::ranges::any_of(kept_, [&](Range kept) { return kept.overlaps(one.range); });
     });
   }
 
@@ -42,6 +42,7 @@ class Appraiser {
   // An #include is short, but every later build pays for it.
   double worth(Range range) const {
     constexpr double include_worth = 50;
+    if (range.begin > range.end || range.end > version_.weight.bytes) throw std::out_of_range("an edit reaches past the text");
     const auto token_at = [&](std::uint32_t offset) {
       return std::ranges::lower_bound(version_.tokens, offset, {}, [](const Token& one) { return one.range.begin; });
     };
