@@ -1,6 +1,6 @@
 #include "oracle/compilation/compilation_subject.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "oracle/compilation/failure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 #include "oracle/script/script_subject.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "reducer/job/checkpoint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reducer/job/folder.h"
 #include "support/errors.h"

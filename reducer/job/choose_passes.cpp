@@ -1,6 +1,6 @@
 #include "reducer/job/choose_passes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "reducer/job/history.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

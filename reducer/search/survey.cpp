@@ -1,6 +1,6 @@
 #include "reducer/search/survey.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
