@@ -42,12 +42,15 @@ class CompilationSubject final : public Subject {
   }
 
   std::vector<std::string> guards() const override {
-    std::vector<std::string> phrases{fmt::format("{} fails in the same way ({})", identity_.failure.stage, identity_.failure.signature)};
+    std::vector<std::string> phrases{
+        fmt::format("{} fails in the same way ({})", identity_.failure.stage, identity_.failure.signature)};
     if (identity_.other_side_builds) phrases.emplace_back("the other build still compiles");
     return phrases;
   }
 
-  nlohmann::json identity() const override { return {{"subject", name()}, {"links", identity_.extent == Extent::program}, {"fault", identity_}}; }
+  nlohmann::json identity() const override {
+    return {{"subject", name()}, {"links", identity_.extent == Extent::program}, {"fault", identity_}};
+  }
 
   void choose_way(const Source& accepted) {
     for (std::size_t way = 0; way < cheapest_; ++way) {
@@ -60,7 +63,8 @@ class CompilationSubject final : public Subject {
     if (!failure) return {Verdict::Kind::no_fault};
     if (failure == identity_.failure) return {Verdict::Kind::same_fault};
     const bool refused = failure->kind == CompilerFailure::Kind::refusal;
-    return {refused ? Verdict::Kind::not_built : Verdict::Kind::other_fault, failure->stage + ": " + failure->signature};
+    return {refused ? Verdict::Kind::not_built : Verdict::Kind::other_fault,
+            failure->stage + ": " + failure->signature};
   }
 
   Verdict check_other_side(const Source& candidate) const {
@@ -85,7 +89,9 @@ std::optional<CompilerFailure> find_compiler_failure(const Examination& examinat
 std::unique_ptr<Subject> make_compilation_subject(const Examination& examination) {
   const std::optional<Identity> identity = identify(examination);
   if (!identity) {
-    throw EnvironmentError("nvcc failed, but its stages succeed when they are run one by one. Reduce it with a test of your own: cushrink TEST FILE");
+    throw EnvironmentError(
+        "nvcc failed, but its stages succeed when they are run one by one. Reduce it with a test of your own: cushrink "
+        "TEST FILE");
   }
   auto subject = std::make_unique<CompilationSubject>(examination.settings, *identity);
   subject->choose_way(examination.source);

@@ -48,15 +48,19 @@ CompilerFailure CompilerFailure::of(const std::string& stage, const ProcessResul
   if (result.end == End::memory_limit) return {Kind::hang, stage, "it takes ever more memory"};
   if (result.end == End::output_limit) return {Kind::hang, stage, "it prints without end"};
   const std::string output = result.err + result.out;
-  if (!compiler_crashed(result)) return {Kind::refusal, stage, masked(first_message(output, {"error", "fatal", "undefined"}), false)};
+  if (!compiler_crashed(result))
+    return {Kind::refusal, stage, masked(first_message(output, {"error", "fatal", "undefined"}), false)};
 
-  std::string signature = result.end == End::signalled ? fmt::format("signal {}", result.code) : fmt::format("exit {}", result.code);
-  const std::string_view assertion = first_message(output, {"internal error", "Internal error", "internal compiler error",
-                                                            "Internal Compiler Error", "LLVM ERROR", "Assertion", "terminate called"});
+  std::string signature =
+      result.end == End::signalled ? fmt::format("signal {}", result.code) : fmt::format("exit {}", result.code);
+  const std::string_view assertion =
+      first_message(output, {"internal error", "Internal error", "internal compiler error", "Internal Compiler Error",
+                             "LLVM ERROR", "Assertion", "terminate called"});
   if (!assertion.empty()) signature += ", " + masked(assertion, true);
   // A crash while recovering from an error in the program is a lesser bug than one on a valid program.
   const std::string_view error = first_message(output, {": error", "; error"});
-  if (!error.empty() && (assertion.empty() || error.end() < assertion.begin())) signature += ", after an ordinary error";
+  if (!error.empty() && (assertion.empty() || error.end() < assertion.begin()))
+    signature += ", after an ordinary error";
   return {Kind::crash, stage, signature};
 }
 

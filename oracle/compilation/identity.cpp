@@ -22,7 +22,8 @@ std::optional<Identity> identify(const Examination& examination) {
   Identity identity{.side = failing.value_or(Side::release), .file_name = file_name_for(examination.source)};
   const Side other_side = identity.side == Side::debug ? Side::release : Side::debug;
   const auto follow_side = [&](Side side, Seconds time_limit) {
-    return follow(plan_for(examination.settings, side, identity.extent, identity.file_name), examination.source.text(), time_limit);
+    return follow(plan_for(examination.settings, side, identity.extent, identity.file_name), examination.source.text(),
+                  time_limit);
   };
   const bool is_whole_source = identity.file_name.ends_with(".cu");
   for (const Extent extent : {is_whole_source ? Extent::object : Extent::device, Extent::program}) {
@@ -43,8 +44,12 @@ std::optional<Identity> identify(const Examination& examination) {
 }
 
 void to_json(nlohmann::json& json, const Identity& identity) {
-  json = {{"failure", identity.failure},     {"side", identity.side},     {"other_side_builds", identity.other_side_builds},
-          {"file_name", identity.file_name}, {"extent", identity.extent}, {"steps", identity.steps},
+  json = {{"failure", identity.failure},
+          {"side", identity.side},
+          {"other_side_builds", identity.other_side_builds},
+          {"file_name", identity.file_name},
+          {"extent", identity.extent},
+          {"steps", identity.steps},
           {"time_limit", identity.time_limit}};
 }
 

@@ -14,7 +14,8 @@ namespace {
 using namespace compilation;
 
 bool has_include(const Source& source) {
-  return std::ranges::any_of(tokenize(source.text()), [](const Token& token) { return token.in_directive && token.text == "include"; });
+  return std::ranges::any_of(tokenize(source.text()),
+                             [](const Token& token) { return token.in_directive && token.text == "include"; });
 }
 
 // What the last preprocessor before the failing stage writes.
@@ -38,7 +39,8 @@ Source text_of_source(std::string_view preprocessed, const Source& source, const
   bool begun = false;
   int own_line = 0;  // 0 in a header.
   for (const std::string_view line : lines_of(preprocessed)) {
-    if (int number = 0; line.starts_with("# ") && std::from_chars(line.begin() + 2, line.end(), number).ec == std::errc{}) {
+    if (int number = 0;
+        line.starts_with("# ") && std::from_chars(line.begin() + 2, line.end(), number).ec == std::errc{}) {
       own_line = contains_any(line, {'"' + file_name + '"'}) ? number : 0;
       if (contains_any(line, {"\"<command"})) {
         begun = false;
@@ -54,7 +56,8 @@ Source text_of_source(std::string_view preprocessed, const Source& source, const
     const Range own = source.line_range(own_line++);
     if (blank) continue;
     parts.emplace_back(std::exchange(from_headers, {}));
-    parts.push_back(source.apply(Edit::remove({0, own.begin}) + Edit::replace(own, std::string(line) + '\n') + Edit::remove({own.end, end})));
+    parts.push_back(source.apply(Edit::remove({0, own.begin}) + Edit::replace(own, std::string(line) + '\n') +
+                                 Edit::remove({own.end, end})));
   }
   parts.emplace_back(from_headers);
   return Source::join(parts);

@@ -44,7 +44,8 @@ ProcessResult Plan::run_step(const Step& step, const fs::path& folder, Seconds t
                               .environment = environment,
                               .time_limit = time_limit,
                               .memory_limit = kMemoryLimit});
-  if (result.end != ProcessResult::End::memory_limit && result.end != ProcessResult::End::output_limit) refuse_broken_machine(result);
+  if (result.end != ProcessResult::End::memory_limit && result.end != ProcessResult::End::output_limit)
+    refuse_broken_machine(result);
   return result;
 }
 

@@ -16,7 +16,8 @@ struct Step {
 // The commands that nvcc would run. Running them ourselves shows which one fails, and saves the others.
 struct Plan {
   // Has no steps if nvcc refuses the flags.
-  static Plan of(const std::filesystem::path& nvcc, const std::vector<std::string>& flags, const std::string& file_name);
+  static Plan of(const std::filesystem::path& nvcc, const std::vector<std::string>& flags,
+                 const std::string& file_name);
 
   // Throws EnvironmentError if the step fails for want of memory or disk space.
   ProcessResult run_step(const Step& step, const std::filesystem::path& folder, Seconds time_limit) const;

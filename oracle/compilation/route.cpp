@@ -7,7 +7,8 @@ namespace cushrink::compilation {
 Plan plan_for(const Settings& settings, Side side, Extent extent, const std::string& file_name) {
   std::vector<std::string> flags = nvcc_flags(settings, side);
   if (extent != Extent::program) {
-    std::erase_if(flags, [](const std::string& flag) { return flag == "-c" || flag == "--compile" || flag == "-cubin"; });
+    std::erase_if(flags,
+                  [](const std::string& flag) { return flag == "-c" || flag == "--compile" || flag == "-cubin"; });
     flags.emplace_back(extent == Extent::device ? "-cubin" : "-c");
   }
   return Plan::of(settings.build(side).nvcc, flags, file_name);

@@ -52,7 +52,9 @@ std::optional<Way> through_nvrtc(Settings settings, const Identity& identity) {
 
 }  // namespace
 
-Way real_way(const Settings& settings, const Identity& identity) { return way_along(real_plan(settings, identity), identity); }
+Way real_way(const Settings& settings, const Identity& identity) {
+  return way_along(real_plan(settings, identity), identity);
+}
 
 std::vector<Way> shortcuts(const Settings& settings, const Identity& identity) {
   std::vector<Way> ways;
@@ -61,7 +63,8 @@ std::vector<Way> shortcuts(const Settings& settings, const Identity& identity) {
   if (identity.failure.stage == "ptxas") {
     if (std::optional<Way> way = through_nvrtc(settings, identity)) ways.push_back(std::move(*way));
   } else {
-    ways.push_back(way_along(without_runtime_header(device.steps.empty() ? real_plan(settings, identity) : device), identity));
+    ways.push_back(
+        way_along(without_runtime_header(device.steps.empty() ? real_plan(settings, identity) : device), identity));
   }
   if (!device.steps.empty()) ways.push_back(way_along(device, identity));
   return ways;

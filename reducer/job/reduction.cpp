@@ -139,7 +139,8 @@ bool Reduction::try_isolation() {
 
 bool Reduction::try_inlining_headers() {
   if (subject_->name() != "compilation" || job_.with_includes) return false;
-  std::optional<Source> inlined = persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
+  std::optional<Source> inlined =
+      persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
   if (!inlined) return false;
   add_notes({"The failure needs a header, so its text is reduced too."});
   job_.with_includes = state_.best->source;

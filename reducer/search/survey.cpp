@@ -42,7 +42,8 @@ class Appraiser {
   // An #include is short, but every later build pays for it.
   double worth(Range range) const {
     constexpr double include_worth = 50;
-    if (range.begin > range.end || range.end > version_.weight.bytes) throw std::out_of_range("an edit reaches past the text");
+    if (range.begin > range.end || range.end > version_.weight.bytes)
+      throw std::out_of_range("an edit reaches past the text");
     const auto token_at = [&](std::uint32_t offset) {
       return std::ranges::lower_bound(version_.tokens, offset, {}, [](const Token& one) { return one.range.begin; });
     };

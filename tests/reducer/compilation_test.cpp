@@ -45,7 +45,8 @@ Examination failing(const Source& source, std::optional<Side> side, const std::v
 TEST(CompilationSubject, RefusesADifferentCrash) {
   const Source in_front_end = case_file("crash-frontend/contacts.cu");
   const Examination examination = failing(in_front_end, {}, {"-std=c++20"});
-  const auto subject = restore_compilation_subject(examination.settings, make_compilation_subject(examination)->identity());
+  const auto subject =
+      restore_compilation_subject(examination.settings, make_compilation_subject(examination)->identity());
   EXPECT_THAT(subject->guards().front(), HasSubstr("cudafe++"));
   EXPECT_TRUE(subject->judge(in_front_end).interesting());
   EXPECT_EQ(subject->judge(Source("int a = ;")).kind, Verdict::Kind::not_built);

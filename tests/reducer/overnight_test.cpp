@@ -123,8 +123,15 @@ TEST_F(Overnight, AJobKilledAtFiftyRandomPointsEndsAsSmallAsAnUndisturbedOne) {
   fs::remove_all(folder_);
 
   const std::string program = this_program().parent_path() / "cushrink";
-  const std::vector<std::string> start{program, "reduce", options_.inputs.front(), "-o", folder_, "-j2", "--device=emulator",
-                                       "--debug-flags=-O0", std::string("--release-flags=") + kRefuseDoubles};
+  const std::vector<std::string> start{program,
+                                       "reduce",
+                                       options_.inputs.front(),
+                                       "-o",
+                                       folder_,
+                                       "-j2",
+                                       "--device=emulator",
+                                       "--debug-flags=-O0",
+                                       std::string("--release-flags=") + kRefuseDoubles};
   const std::vector<std::string> go_on{program, "resume", folder_, "-j2"};
   std::mt19937 random(1);
   std::uniform_real_distribution<double> share(0, 0.15);
@@ -138,7 +145,9 @@ TEST_F(Overnight, AJobKilledAtFiftyRandomPointsEndsAsSmallAsAnUndisturbedOne) {
   EXPECT_LE(report.after.tokens, undisturbed.after.tokens * 11 / 10);
 
   // Its history has every step, once.
-  ASSERT_TRUE(run({.arguments = {"patch", "-p1", "-F0"}, .folder = scratch_.path(), .input = folder_ / JobFolder::history_name}).succeeded());
+  ASSERT_TRUE(
+      run({.arguments = {"patch", "-p1", "-F0"}, .folder = scratch_.path(), .input = folder_ / JobFolder::history_name})
+          .succeeded());
   EXPECT_EQ(token_hash(read_file(scratch_ / "candidate")), token_hash(report.reproducer->text()));
 }
 
