@@ -47,6 +47,15 @@ bool says_any(const ProcessResult& compiler, std::initializer_list<std::string_v
       lines_of(text), [&](std::string_view line) { return !line.starts_with(' ') && contains_any(line, phrases); });
 }
 
+// Nothing else is used again, and a search builds thousands.
+void remove_intermediates(const Executable& built) {
+  for (const auto& entry : fs::directory_iterator(built.folder->path())) {
+    if (entry.path() != built.program && entry.path() != built.ptx) fs::remove_all(entry.path());
+  }
+}
+
+}  // namespace
+
 void refuse_broken_machine(const ProcessResult& compiler) {
   if (compiler.succeeded() || compiler.end == ProcessResult::End::time_limit) return;
   const bool killed = compiler.end == ProcessResult::End::signalled && compiler.code == SIGKILL;
@@ -56,15 +65,6 @@ void refuse_broken_machine(const ProcessResult& compiler) {
                            compiler.err);
   }
 }
-
-// Nothing else is used again, and a search builds thousands.
-void remove_intermediates(const Executable& built) {
-  for (const auto& entry : fs::directory_iterator(built.folder->path())) {
-    if (entry.path() != built.program && entry.path() != built.ptx) fs::remove_all(entry.path());
-  }
-}
-
-}  // namespace
 
 std::string file_name_for(const Source& source) {
   const std::vector<Origin> origins = source.origins({0, static_cast<std::uint32_t>(source.text().size())});

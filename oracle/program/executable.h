@@ -33,6 +33,9 @@ std::string file_name_for(const Source& source);
 // Throws EnvironmentError if the compiler fails for want of memory or disk space.
 Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit);
 
+// Throws that EnvironmentError.
+void refuse_broken_machine(const ProcessResult& compiler);
+
 // Whether a stage of nvcc died or failed an assertion of its own, as opposed to refusing the program.
 bool compiler_crashed(const ProcessResult& compiler);
 
