@@ -1,0 +1,45 @@
+#include "emulator/checker/findings.h"
+
+#include "emulator/machine/launch.h"
+
+namespace cushrink::emulator {
+
+constexpr std::size_t most_site_pairs = 1 << 16;
+
+std::string_view name(Finding::Kind kind) {
+  constexpr std::string_view names[] = {
+      "shared-race", "global-race", "barrier-divergence", "uninitialised-read", "out-of-bounds", "misaligned",
+      "signed-overflow", "shift-out-of-range", "stack-overflow", "division-by-zero", "undefined-behaviour",
+  };
+  return names[static_cast<int>(kind)];
+}
+
+bool Findings::is_new(Finding::Kind kind, SiteId site, SiteId other) {
+  const SitePair pair{kind, site, other};
+  if (!launch_.machine.check || pair == latest_ || seen_sites_.size() > most_site_pairs) return false;
+  latest_ = pair;
+  return seen_sites_.insert(pair).second;
+}
+
+Site Findings::site_of(Event event) const {
+  const Sites& sites = launch_.machine.sites;
+  return {sites.stack(event.site), index_in(launch_.request.grid, event.thread / max_block_threads),
+          index_in(launch_.request.block, event.thread % max_block_threads), sites.instruction(event.site).writes};
+}
+
+Finding Findings::describe(Finding::Kind kind, Event event, Event other, std::string message) const {
+  Finding finding{kind, std::move(message), launch_.request.kernel, site_of(event)};
+  if (other.site != no_site) finding.other = site_of(other);
+  return finding;
+}
+
+void Findings::add(Finding finding) {
+  const auto line_of = [](const Site& site) { return site.stack.empty() ? Line{} : Line{site.stack[0].file, site.stack[0].line}; };
+  const Line line = line_of(finding.site);
+  const Line other = finding.other ? line_of(*finding.other) : Line{};
+  if (!seen_lines_.emplace(finding.kind, std::min(line, other), std::max(line, other)).second) return;
+  launch_.result.findings.push_back(std::move(finding));
+  if (launch_.request.stop_at_first_finding) throw Halt{Status::success};
+}
+
+}  // namespace cushrink::emulator

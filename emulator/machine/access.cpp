@@ -1,0 +1,81 @@
+#include "emulator/machine/access.h"
+
+namespace cushrink::emulator {
+
+void Access::grow_local(Row rows) const {
+  context_.launch.charge_rows(rows - context_.warp.local.size());
+  context_.warp.local.grow(rows);
+}
+
+Access::Extent Access::extent_of(Address address) const {
+  const auto extent = [&](Address begin, std::size_t size, Place place) {
+    return Extent{begin, size < bytes_ ? 0 : size - bytes_ + 1, place};
+  };
+  if (in_window(address, local_window)) {
+    const std::size_t slot = LocalAddress::slot(address);
+    const Frame* frame = &context_.frame;
+    while (frame != nullptr && frame->depth != slot / 2) frame = frame->caller;
+    if (frame == nullptr) return {};
+    const bool outgoing = slot % 2 == 1;
+    const std::size_t begin = outgoing ? frame->outgoing_begin : frame->local_begin;
+    return extent(local_window + LocalAddress::make(slot, begin), outgoing ? frame->body->outgoing_bytes : frame->body->local_bytes, {nullptr, begin});
+  }
+  if (in_window(address, shared_window)) {
+    const std::size_t slot = SharedAddress::slot(address);
+    if (slot >= context_.launch.shared_slots.size()) return {};
+    const auto [offset, size] = context_.launch.shared_slots[slot];
+    return extent(shared_window + SharedAddress::make(slot, offset), size, {&context_.warp.block->shared, offset});
+  }
+  Region* const region = context_.launch.machine.memory.find(address);
+  return region == nullptr ? Extent{} : extent(region->address, region->size, {region});
+}
+
+std::optional<Place> Access::try_locate(Address address) {
+  if (address - extent_.begin >= extent_.starts) extent_ = extent_of(address);
+  if (address - extent_.begin >= extent_.starts) return std::nullopt;
+  return Place{extent_.place.region, extent_.place.offset + (address - extent_.begin)};
+}
+
+Place Access::locate_anew(Address address, unsigned lane) {
+  const std::optional<Place> found = try_locate(address);
+  const Place place = found ? *found : overrun(address, lane);
+  if ((address & (bytes_ - 1)) == 0) return place;
+  const char* const space = place.region == nullptr ? "local" : in_window(address, shared_window) ? "shared" : "global";
+  report(Finding::Kind::misaligned, lane, std::string("at a ") + space + " address that is not a multiple of " + std::to_string(bytes_));
+  throw Halt{Status::misaligned_address};
+}
+
+Place Access::overrun(Address address, unsigned lane) const {
+  const auto out_of_bounds = [&](std::string_view problem) { report(Finding::Kind::out_of_bounds, lane, problem); };
+  Launch& launch = context_.launch;
+  launch.scratch.reset();
+  if (in_window(address, local_window)) {
+    const bool returned = LocalAddress::slot(address) / 2 > context_.frame.depth;
+    out_of_bounds(returned ? "in the local variables of a function that has returned" : "outside a function's local variables");
+    const std::size_t place = LocalAddress::place(address);
+    if (place + overrun_slack < context_.frame.local_end + 2 * overrun_slack) return {&launch.scratch};
+  } else if (in_window(address, shared_window)) {
+    out_of_bounds("outside a shared array");
+    const std::size_t place = SharedAddress::place(address);
+    if (place <= launch.shared_bytes - bytes_) return {&context_.warp.block->shared, place};
+    if (place < launch.shared_bytes + reserved_shared_bytes) return {&launch.scratch};
+  } else if (launch.machine.memory.was_freed(address)) {
+    out_of_bounds("in memory that was freed");
+    return {&launch.scratch};
+  } else if (const Region* region = launch.machine.memory.near(address)) {
+    const bool variable = region->use == Region::Use::variable || region->use == Region::Use::constant;
+    out_of_bounds("at offset " + std::to_string(static_cast<std::int64_t>(address - region->address)) + (variable ? " of a variable of " : " of an allocation of ") + std::to_string(region->size) + " bytes");
+    return {&launch.scratch};
+  } else {
+    out_of_bounds(address < overrun_slack ? "through a null pointer" : "at an address that belongs to no allocation");
+  }
+  throw Halt{Status::illegal_address};
+}
+
+void Access::report(Finding::Kind kind, unsigned lane, std::string_view problem) const {
+  context_.launch.findings.report(kind, context_.event(lane), {}, [&] {
+    return std::string("A thread ") + (writes_ ? "writes " : "reads ") + std::to_string(bytes_) + (bytes_ == 1 ? " byte " : " bytes ") + std::string(problem) + ".";
+  });
+}
+
+}  // namespace cushrink::emulator

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+
+#include "emulator/machine/launch.h"
+
+namespace cushrink::emulator {
+
+// Where a generic address leads.
+struct Place {
+  Region* region = nullptr;  // Null for the thread's local memory.
+  std::size_t offset = 0;
+};
+
+// The threads' view of memory: it checks addresses, and reads and writes words with their taints.
+class Access {
+ public:
+  Access(const Context& context, unsigned bytes, bool writes) : context_(context), bytes_(bytes), writes_(writes) {}
+
+  // Reports a bad address, and halts the launch where a GPU would fault. The lanes of a warp mostly stay within one
+  // array, so the last one found is tried first.
+  Place locate(Address address, unsigned lane) {
+    if (address - extent_.begin < extent_.starts && (address & (bytes_ - 1)) == 0) {
+      return {extent_.place.region, extent_.place.offset + (address - extent_.begin)};
+    }
+    return locate_anew(address, lane);
+  }
+  // Reports nothing.
+  std::optional<Place> try_locate(Address address);
+
+  Word read(Place place, unsigned lane, unsigned bytes) const {
+    if (place.region != nullptr) return load_word(place.region->data + place.offset, bytes);
+    return local_row(place)[lane] >> shift(place) & low_bits(8 * bytes);
+  }
+  void write(Place place, unsigned lane, unsigned bytes, Word value) const {
+    if (place.region != nullptr) return store_word(place.region->data + place.offset, bytes, value);
+    Word& word = local_row(place)[lane];
+    word = insert(word, place, bytes, value);
+  }
+
+  // Each follows the read or write of the same bytes.
+  Taint read_taint(Place place, unsigned lane, unsigned bytes) const {
+    if (place.region != nullptr) return place.region->read_taint(place.offset, bytes);
+    Taint taint = context_.warp.local.taint(place.offset / 8, lane);
+    taint.bits = taint.bits >> shift(place) & low_bits(8 * bytes);
+    return taint;
+  }
+  void write_taint(Place place, unsigned lane, unsigned bytes, const Taint& taint) const {
+    if (place.region != nullptr) return place.region->write_taint(place.offset, bytes, taint);
+    const Taint old = context_.warp.local.taint(place.offset / 8, lane);
+    Taint merged = taint ? taint : old;
+    merged.bits = insert(old.bits, place, bytes, taint.bits);
+    context_.warp.local.set_taint(place.offset / 8, lane, merged);
+  }
+
+ private:
+  // An allocation, a shared variable, or a frame's variables.
+  struct Extent {
+    Address begin = 0;
+    std::size_t starts = 0;  // How many addresses an access may start at.
+    Place place;
+  };
+
+  static unsigned shift(Place place) { return place.offset % 8 * 8; }
+  static Word insert(Word word, Place place, unsigned bytes, Word value) {
+    const Word field = low_bits(8 * bytes) << shift(place);
+    return (word & ~field) | (value << shift(place) & field);
+  }
+  Word* local_row(Place place) const {
+    if (place.offset / 8 >= context_.warp.local.size()) grow_local(place.offset / 8 + 1);
+    return context_.warp.local[place.offset / 8];
+  }
+
+  void grow_local(Row rows) const;
+  Extent extent_of(Address address) const;
+  Place locate_anew(Address address, unsigned lane);
+  Place overrun(Address address, unsigned lane) const;
+  void report(Finding::Kind kind, unsigned lane, std::string_view problem) const;
+
+  const Context& context_;
+  unsigned bytes_;
+  bool writes_;
+  Extent extent_;
+};
+
+}  // namespace cushrink::emulator

@@ -1,0 +1,168 @@
+#include "emulator/ptx/statement.h"
+
+#include <algorithm>
+#include <span>
+
+namespace cushrink::emulator {
+namespace {
+
+Operand read_value(Lexer& lexer) {
+  Operand operand{.negated = lexer.accept("!")};
+  if (lexer.at_number()) {
+    operand.literal = lexer.literal();
+  } else if (lexer.peek() != ";") {
+    operand.name = lexer.next();
+  }
+  while (lexer.accept("+") || lexer.peek() == "-") operand.literal.bits += lexer.integer();
+  return operand;
+}
+
+Operand read_operand(Lexer& lexer) {
+  if (lexer.accept("[")) {
+    Operand address = read_value(lexer);
+    address.kind = Operand::Kind::address;
+    lexer.expect("]");
+    return address;
+  }
+  Operand group{.kind = Operand::Kind::group};
+  if (lexer.peek() == "{" || lexer.peek() == "(") {
+    const std::string_view closing = lexer.next() == "{" ? "}" : ")";
+    if (lexer.accept(closing)) return group;
+    do group.items.push_back(read_value(lexer));
+    while (lexer.accept(","));
+    lexer.expect(closing);
+    return group;
+  }
+  Operand value = read_value(lexer);
+  if (!lexer.accept("|")) return value;
+  group.items = {value, read_value(lexer)};
+  return group;
+}
+
+std::span<const Operand> items_of(const Operand& operand) {
+  if (operand.kind == Operand::Kind::group) return operand.items;
+  return {&operand, 1};
+}
+
+}  // namespace
+
+Statement::Statement(std::string_view opcode, Lexer& lexer, Scopes& names, Body& into, Instruction& built)
+    : scopes(names), body(into), instruction(built), mode(built.mode), name_(opcode.substr(0, opcode.find('.'))) {
+  modifiers_.reserve(4);
+  operands_.reserve(4);
+  for (opcode.remove_prefix(name_.size());; opcode.remove_prefix(modifiers_.back().size() + 1)) {
+    if (opcode.empty() && lexer.peek().starts_with('.')) opcode = lexer.next();
+    if (opcode.empty()) break;
+    modifiers_.push_back(opcode.substr(1, opcode.find('.', 1) - 1));
+  }
+  if (lexer.peek() == ";") return;
+  do operands_.push_back(read_operand(lexer));
+  while (lexer.accept(","));
+  if (lexer.peek() != ";") throw Refusal{"its operands have an unknown form"};
+}
+
+bool Statement::has_float_type() const {
+  return std::ranges::any_of(modifiers_, [](auto modifier) { return type_named(modifier).value_or(Type{}).is_float(); });
+}
+
+bool Statement::take(std::string_view modifier) {
+  const auto found = std::ranges::find(modifiers_, modifier);
+  if (found == modifiers_.end()) return false;
+  modifiers_.erase(found);
+  return true;
+}
+
+std::optional<unsigned> Statement::take_any(std::initializer_list<std::string_view> modifiers) {
+  const auto* found = std::ranges::find_if(modifiers, [&](auto modifier) { return take(modifier); });
+  if (found == modifiers.end()) return std::nullopt;
+  return found - modifiers.begin();
+}
+
+unsigned Statement::take_one(std::initializer_list<std::string_view> modifiers) {
+  if (const auto index = take_any(modifiers)) return *index;
+  throw Refusal{"this form of it is unknown"};
+}
+
+void Statement::drop_starting_with(std::string_view prefix) {
+  std::erase_if(modifiers_, [&](auto modifier) { return modifier.starts_with(prefix); });
+}
+
+Type Statement::take_type(bool allow_pair) {
+  for (const std::string_view modifier : modifiers_) {
+    if (const auto type = type_named(modifier); type && (allow_pair || !type->pair) && take(modifier)) return *type;
+  }
+  throw Refusal{"its type is unknown"};
+}
+
+Space Statement::take_space() {
+  for (const std::string_view modifier : modifiers_) {
+    if (const auto space = space_named(modifier); space && take(modifier)) return *space;
+  }
+  return Space::generic;
+}
+
+void Statement::finish() const {
+  if (!modifiers_.empty()) throw Refusal{"the modifier ." + std::string(modifiers_[0]) + " is unknown"};
+}
+
+const Operand& Statement::operand(std::size_t index) const {
+  if (index >= operands_.size()) throw Refusal{"it has too few operands"};
+  return operands_[index];
+}
+
+void Statement::add_destination(std::size_t index) {
+  for (const Operand& item : items_of(operand(index))) {
+    const auto row = item.name == "_" ? no_row : scopes.find_register(item.name);
+    if (!row) throw Refusal{"`" + std::string(item.name) + "` is not a register of a known type"};
+    add_destination_row(*row);
+  }
+}
+
+void Statement::add_source(std::size_t index, Type type) {
+  for (const Operand& item : items_of(operand(index))) add_source_row(source_row(item, type));
+}
+
+void Statement::add_destination_row(Row row) {
+  if (instruction.destination_count == instruction.destinations.size()) throw Refusal{"it has too many results"};
+  instruction.destinations[instruction.destination_count++] = row;
+}
+
+void Statement::add_source_row(Row row) {
+  if (instruction.source_count == instruction.sources.size()) throw Refusal{"it has too many operands"};
+  instruction.sources[instruction.source_count++] = row;
+}
+
+void Statement::add_address(std::size_t index) {
+  const Operand& address = operand(index);
+  if (address.kind != Operand::Kind::address) throw Refusal{"it needs an address"};
+  add_source_row(source_row({.name = address.name}, {}));
+  instruction.offset = static_cast<std::int64_t>(address.literal.bits);
+}
+
+Row Statement::source_row(const Operand& operand, Type type) {
+  mode.negate |= operand.negated;
+  if (operand.name.empty()) return scopes.row_of({.value = encode(operand.literal, type)});
+  if (const auto row = scopes.find_register(operand.name)) {
+    if (operand.literal.bits != 0) throw Refusal{"it adds a constant to a register operand"};
+    return *row;
+  }
+  Preset preset = scopes.symbol(operand.name);
+  preset.value += operand.literal.bits;
+  return scopes.row_of(preset);
+}
+
+void Statement::compute(Handler handler, std::size_t source_count) {
+  if (operands_.size() != source_count + 1) throw Refusal{"the number of its operands is unknown"};
+  if (mode.type.bits == 0) mode.type = take_type();
+  instruction.run = handler;
+  add_destination(0);
+  for (std::size_t i = 1; i <= source_count; ++i) add_source(i, mode.from.bits != 0 ? mode.from : mode.type);
+}
+
+void Statement::select(Handler handler, std::size_t source_count, unsigned controls) {
+  compute(handler, source_count);
+  instruction.spread = Spread::selects;
+  instruction.controls = controls;
+}
+
+}  // namespace cushrink::emulator
