@@ -84,6 +84,7 @@ struct Warp {
   PerLane<Word> offered{};
   PerLane<Taint> offered_taints{};
   PerLane<Lanes> members{};
+  Lanes exchanging = 0;
 
   // For the checker.
   Meetings meetings;

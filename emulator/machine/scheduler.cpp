@@ -1,0 +1,136 @@
+#include "emulator/machine/scheduler.h"
+
+#include "emulator/machine/barriers.h"
+#include "emulator/machine/calls.h"
+#include "emulator/machine/collectives.h"
+#include "emulator/machine/interpreter.h"
+#include "emulator/machine/paths.h"
+
+namespace cushrink::emulator {
+namespace {
+
+constexpr std::uint64_t turn_instructions = 2048;
+// Not every wait is seen to spin: after this many turns, whoever runs makes way in any case.
+constexpr unsigned patience_turns = 128;
+// Lockstep is given up only after other warps have had the chance to end a spin.
+constexpr unsigned stalls_before_release = 2;
+constexpr std::size_t most_resident_warps = 8192;
+
+bool wake_yielded(Warp& warp) {
+  bool any = false;
+  for (Path& path : warp.paths) {
+    if (path.wait != Path::Wait::yielded) continue;
+    path.wait = Path::Wait::none;
+    any = true;
+  }
+  return any;
+}
+
+// For a warp with no path to run. False if its turn is over.
+bool unblock(Launch& launch, Warp& warp) {
+  if (complete_collectives(launch, warp)) return true;
+  const bool spins = std::ranges::find(warp.paths, Path::Wait::yielded, &Path::wait) != warp.paths.end();
+  if ((!spins || warp.stalled_turns >= stalls_before_release) && release_early_lanes(warp)) return true;
+  if (spins) return false;
+  if (!force_collective(launch, warp)) arrive(launch, warp);
+  return !warp.at_barrier;
+}
+
+void end_long_turn(Warp& warp, Path& path) {
+  warp.diverged_turns = path.lanes == warp.alive ? 0 : warp.diverged_turns + 1;
+  if (warp.diverged_turns % patience_turns == patience_turns - 1) {
+    warp.stalled_turns = stalls_before_release;
+    path.wait = Path::Wait::yielded;
+  } else if (warp.diverged_turns % patience_turns == patience_turns / 2) {
+    wake_yielded(warp);
+  }
+}
+
+// False if the warp only spun.
+bool take_turn(Launch& launch, Warp& warp) {
+  const std::uint64_t& count = launch.result.warp_instructions;
+  const std::uint64_t until = std::min(count + turn_instructions, launch.request.budget);
+  while (warp.alive != 0) {
+    const std::ptrdiff_t path = runnable_path(warp);
+    if (path < 0) {
+      if (!unblock(launch, warp)) break;
+    } else if (count < until || warp.paths[path].pc == warp.paths[path].stop) {
+      run_path(launch, warp, path, until);
+    } else if (count >= launch.request.budget) {
+      throw Halt{Status::out_of_budget};
+    } else {
+      end_long_turn(warp, warp.paths[path]);
+      return true;
+    }
+  }
+  const bool spun = wake_yielded(warp);
+  warp.stalled_turns = spun ? warp.stalled_turns + 1 : 0;
+  return !spun;
+}
+
+// False if its warps only spun.
+bool take_turns(Launch& launch, Block& block) {
+  bool ran = false;
+  bool progressed = false;
+  for (Warp& warp : block.warps) {
+    if (warp.alive == 0 || warp.at_barrier) continue;
+    ran = true;
+    progressed |= take_turn(launch, warp);
+    if (warp.alive != 0) continue;
+    block.alive &= ~lane_bit(warp.index);
+    open_barriers(launch, block);
+  }
+  if (!ran) report_deadlock(launch, block);
+  return progressed;
+}
+
+void start(Launch& launch, Block& block, std::uint64_t number) {
+  const unsigned threads = launch.request.block.count();
+  block.index = index_in(launch.request.grid, number);
+  block.warps.resize((threads + warp_size - 1) / warp_size);
+  block.alive = low_bits(block.warps.size());
+  block.barriers = {};
+  block.shared.reset();
+  launch.races.start(block);
+  for (unsigned index = 0; index < block.warps.size(); ++index) {
+    Warp& warp = block.warps[index];
+    Rows local = std::move(warp.local);
+    launch.charge_rows(-std::int64_t{local.size()});
+    local.clear(launch.width);
+    warp = {.block = &block, .index = index,
+            .first_thread = static_cast<ThreadId>(number * max_block_threads + index * warp_size),
+            .alive = static_cast<Lanes>(low_bits(std::min(warp_size, threads - index * warp_size))),
+            .local = std::move(local)};
+    warp.paths.push_back(enter_kernel(launch, warp));
+    // So that the budget also ends a huge grid of empty blocks.
+    if (warp.paths[0].stop == 0 && ++launch.result.warp_instructions > launch.request.budget) throw Halt{Status::out_of_budget};
+  }
+}
+
+}  // namespace
+
+void run_grid(Launch& launch) {
+  const std::uint64_t blocks = launch.request.grid.count();
+  std::vector<std::unique_ptr<Block>> resident;
+  std::uint64_t next = 0;
+  std::uint64_t rounds_since_start = 0;
+  for (bool stuck = true; next < blocks || !resident.empty();) {
+    const bool waits = stuck || ++rounds_since_start > patience_turns * resident.size();
+    if (waits && next < blocks && (resident.empty() || (launch.has_room_for_more_blocks() && resident.size() * resident[0]->warps.size() < most_resident_warps))) {
+      start(launch, *resident.emplace_back(std::make_unique<Block>(launch.shared_bytes, launch.machine.check)), next++);
+      rounds_since_start = 0;
+    }
+    const std::uint64_t signals = launch.signals;
+    stuck = true;
+    for (const std::unique_ptr<Block>& block : resident) {
+      if (take_turns(launch, *block)) stuck = false;
+      if (block->alive != 0 || next == blocks) continue;
+      start(launch, *block, next++);
+      rounds_since_start = 0;
+    }
+    stuck &= launch.signals == signals;
+    std::erase_if(resident, [](const auto& block) { return block->alive == 0; });
+  }
+}
+
+}  // namespace cushrink::emulator
