@@ -26,7 +26,8 @@ class DefaultFloatingPoint {
 
 Address symbol_address(const LoadedModule& loaded, std::string_view name) {
   const Module::Code& code = loaded.module->code();
-  if (const auto found = code.variable_named.find(name); found != code.variable_named.end()) return loaded.addresses[found->second];
+  if (const auto found = code.variable_named.find(name); found != code.variable_named.end())
+    return loaded.addresses[found->second];
   const auto found = code.function_named.find(name);
   return found == code.function_named.end() ? 0 : function_address(found->second);
 }
@@ -35,7 +36,8 @@ Address symbol_address(const LoadedModule& loaded, std::string_view name) {
 
 struct Device::State : Machine {};
 
-Device::Device(bool check, std::size_t capacity) : state_(std::make_unique<State>(State{{check, GlobalMemory(check, capacity)}})) {}
+Device::Device(bool check, std::size_t capacity)
+    : state_(std::make_unique<State>(State{{check, GlobalMemory(check, capacity)}})) {}
 
 Device::~Device() = default;
 
@@ -44,7 +46,9 @@ Address Device::allocate(std::size_t size, Memory kind) {
   return region == nullptr ? 0 : region->address;
 }
 
-void Device::map_host(void* pointer, std::size_t size) { state_->memory.map_host(static_cast<std::byte*>(pointer), size); }
+void Device::map_host(void* pointer, std::size_t size) {
+  state_->memory.map_host(static_cast<std::byte*>(pointer), size);
+}
 
 bool Device::free(Address address) {
   Region* const region = state_->memory.find(address, 0);
@@ -123,8 +127,9 @@ void Device::load(std::shared_ptr<const Module> module) {
   for (const Declaration& variable : variables) {
     const Region* region = nullptr;
     if (variable.space != Space::shared && !variable.external) {
-      region = state_->memory.allocate(variable.space == Space::constant ? Region::Use::constant : Region::Use::variable,
-                                       variable.size, variable.managed ? Memory::shared_with_host : Memory::device);
+      region =
+          state_->memory.allocate(variable.space == Space::constant ? Region::Use::constant : Region::Use::variable,
+                                  variable.size, variable.managed ? Memory::shared_with_host : Memory::device);
     }
     loaded.addresses.push_back(region == nullptr ? 0 : region->address);
   }

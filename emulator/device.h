@@ -40,6 +40,7 @@ struct LaunchRequest {
   std::vector<std::byte> parameters;               // Laid out as Kernel::parameters says.
   std::uint64_t budget = UINT64_MAX;               // In warp instructions.
   std::size_t stack_limit = 1024;                  // cudaLimitStackSize.
+  std::size_t heap_limit = 8 << 20;                // cudaLimitMallocHeapSize.
   std::map<std::string, std::size_t> frame_bytes;  // By function, from ptxas. The PTX's own local size if absent.
   std::map<std::string, HostFunction> host_functions;
   bool stop_at_first_finding = false;
@@ -66,8 +67,8 @@ class Device {
     shared_with_host,  // Managed or pinned: the address is a valid host pointer, zeroed, and counts as initialised.
   };
 
-  // With `check` off there are faults but no findings.
-  explicit Device(bool check);
+  // With `check` off there are faults but no findings. `capacity` bounds all allocations and variables together.
+  explicit Device(bool check, std::size_t capacity = std::size_t{8} << 30);
   ~Device();
 
   // Aligned to 256 bytes, with unmapped space between allocations. 0 if there is no room. Costs only touched pages.

@@ -46,6 +46,8 @@ struct Finding {
     signed_overflow,
     shift_out_of_range,
     stack_overflow,
+    division_by_zero,
+    undefined_behaviour,  // Any other check of Clang's sanitizer.
   };
 
   Kind kind = Kind::shared_race;

@@ -43,7 +43,8 @@ Resources parse_resources(std::string_view ptxas_log) {
   return resources;
 }
 
-int launch_error(const Kernel& kernel, int registers, Dim3 grid, Dim3 block, std::size_t dynamic_shared_bytes, std::size_t shared_limit) {
+int launch_error(const Kernel& kernel, int registers, Dim3 grid, Dim3 block, std::size_t dynamic_shared_bytes,
+                 std::size_t shared_limit) {
   const bool block_fits = block.x <= 1024 && block.y <= 1024 && block.z <= 64 && block.count() <= 1024;
   const bool grid_fits = grid.x <= INT32_MAX && grid.y <= 65535 && grid.z <= 65535;
   if (!block_fits || !grid_fits || block.count() == 0 || grid.count() == 0) return invalid_value;

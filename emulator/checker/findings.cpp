@@ -8,8 +8,9 @@ constexpr std::size_t most_site_pairs = 1 << 16;
 
 std::string_view name(Finding::Kind kind) {
   constexpr std::string_view names[] = {
-      "shared-race", "global-race", "barrier-divergence", "uninitialised-read", "out-of-bounds", "misaligned",
-      "signed-overflow", "shift-out-of-range", "stack-overflow", "division-by-zero", "undefined-behaviour",
+      "shared-race",    "global-race",      "barrier-divergence",  "uninitialised-read",
+      "out-of-bounds",  "misaligned",       "signed-overflow",     "shift-out-of-range",
+      "stack-overflow", "division-by-zero", "undefined-behaviour",
   };
   return names[static_cast<int>(kind)];
 }
@@ -34,7 +35,9 @@ Finding Findings::describe(Finding::Kind kind, Event event, Event other, std::st
 }
 
 void Findings::add(Finding finding) {
-  const auto line_of = [](const Site& site) { return site.stack.empty() ? Line{} : Line{site.stack[0].file, site.stack[0].line}; };
+  const auto line_of = [](const Site& site) {
+    return site.stack.empty() ? Line{} : Line{site.stack[0].file, site.stack[0].line};
+  };
   const Line line = line_of(finding.site);
   const Line other = finding.other ? line_of(*finding.other) : Line{};
   if (!seen_lines_.emplace(finding.kind, std::min(line, other), std::max(line, other)).second) return;

@@ -46,7 +46,9 @@ void Races::start(Block& block) {
 }
 
 bool Races::published(const AccessRecord& earlier, bool same_block) const {
-  const auto covers = [&](const Published& times) { return earlier.time < (same_block ? times.to_block : times.to_device); };
+  const auto covers = [&](const Published& times) {
+    return earlier.time < (same_block ? times.to_block : times.to_device);
+  };
   const auto block = published_by_block_.find(earlier.thread / max_block_threads);
   if (block != published_by_block_.end() && covers(block->second)) return true;
   const auto warp = published_by_warp_.find(earlier.thread / warp_size);
@@ -58,8 +60,10 @@ inline bool Races::ordered(const AccessRecord& earlier, const Warp& warp, unsign
   if (earlier.thread == thread) return true;
   const bool same_block = in_one_block(earlier.thread, thread);
   if (same_block) {
-    if (earlier.time < warp.block->meetings.last(warp.index, earlier.thread % max_block_threads / warp_size)) return true;
-    if (in_one_warp(earlier.thread, thread) && earlier.time < warp.meetings.last(lane, earlier.thread % warp_size)) return true;
+    if (earlier.time < warp.block->meetings.last(warp.index, earlier.thread % max_block_threads / warp_size))
+      return true;
+    if (in_one_warp(earlier.thread, thread) && earlier.time < warp.meetings.last(lane, earlier.thread % warp_size))
+      return true;
   }
   return earlier.time < warp.acquired[lane] && published(earlier, same_block);
 }
@@ -67,7 +71,9 @@ inline bool Races::ordered(const AccessRecord& earlier, const Warp& warp, unsign
 void Races::report(const AccessRecord& earlier, const AccessRecord& access, bool shared) {
   const auto kind = shared ? Finding::Kind::shared_race : Finding::Kind::global_race;
   launch_.findings.report(kind, {access.site, access.thread}, {earlier.site, earlier.thread}, [&] {
-    const char* const other = in_one_warp(earlier.thread, access.thread) ? "another lane of its warp" : in_one_block(earlier.thread, access.thread) ? "a thread of another warp" : "a thread of another block";
+    const char* const other = in_one_warp(earlier.thread, access.thread)    ? "another lane of its warp"
+                              : in_one_block(earlier.thread, access.thread) ? "a thread of another warp"
+                                                                            : "a thread of another block";
     return std::string("A thread ") + (access.writes ? "writes " : "reads ") + (shared ? "shared" : "global") +
            " memory that " + other + (earlier.writes ? " wrote" : " read") + ", with no synchronisation between them.";
   });
@@ -84,15 +90,19 @@ void Races::pass_flag(const Instruction& instruction, Warp& warp, unsigned lane,
   }
 }
 
-void Races::access(const Context& context, const Instruction& instruction, unsigned lane, Region& region, std::size_t offset, unsigned bytes) {
+void Races::access(const Context& context, const Instruction& instruction, unsigned lane, Region& region,
+                   std::size_t offset, unsigned bytes) {
   if (region.use == Region::Use::constant || region.use == Region::Use::scratch) return;
   Warp& warp = context.warp;
   if (instruction.strength != Strength::plain) pass_flag(instruction, warp, lane, region.data + offset);
 
   const bool shared = region.use == Region::Use::shared;
   const Time horizon = shared ? warp.block->started : started_;
-  const AccessRecord access{warp.first_thread + lane, now_, context.site(), static_cast<unsigned>(instruction.strength), instruction.writes};
-  const auto is_ordered = [&](const AccessRecord& earlier) { return earlier.time < horizon || ordered(earlier, warp, lane); };
+  const AccessRecord access{warp.first_thread + lane, now_, context.site(), static_cast<unsigned>(instruction.strength),
+                            instruction.writes};
+  const auto is_ordered = [&](const AccessRecord& earlier) {
+    return earlier.time < horizon || ordered(earlier, warp, lane);
+  };
   const auto check = [&](const AccessRecord& earlier) {
     if (is_ordered(earlier)) return true;
     if (!is_signalling(earlier, access, warp)) report(earlier, access, shared);
@@ -149,7 +159,8 @@ void Races::meet_in_block(Block& block, const Barrier& barrier) {
   }
   if (released_.empty()) return;
   Time acquired = 0;
-  for (const unsigned warp : LanesOf{barrier.arrived}) acquired = std::max(acquired, std::ranges::max(block.warps[warp].acquired));
+  for (const unsigned warp : LanesOf{barrier.arrived})
+    acquired = std::max(acquired, std::ranges::max(block.warps[warp].acquired));
   for (const unsigned warp : LanesOf{barrier.waiting}) block.warps[warp].acquired.fill(acquired);
 }
 

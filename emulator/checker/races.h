@@ -18,7 +18,8 @@ class Races {
   explicit Races(Launch& launch);
 
   void start(Block& block);
-  void access(const Context& context, const Instruction& instruction, unsigned lane, Region& region, std::size_t offset, unsigned bytes);
+  void access(const Context& context, const Instruction& instruction, unsigned lane, Region& region, std::size_t offset,
+              unsigned bytes);
   void fence(const Context& context, bool block_scope);
   void meet_in_warp(Warp& warp, Lanes lanes);
   void meet_in_block(Block& block, const Barrier& barrier);

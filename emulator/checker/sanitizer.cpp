@@ -12,7 +12,9 @@ class Check {
   Check(const Caller& caller, std::span<const Word> arguments) : caller_(caller), arguments_(arguments) {}
 
   Location location() const {
-    return {read_string(caller_, read_value(caller_, arguments_[0], 8)), static_cast<int>(read_value(caller_, arguments_[0] + 8, 4)), static_cast<int>(read_value(caller_, arguments_[0] + 12, 4))};
+    return {read_string(caller_, read_value(caller_, arguments_[0], 8)),
+            static_cast<int>(read_value(caller_, arguments_[0] + 8, 4)),
+            static_cast<int>(read_value(caller_, arguments_[0] + 12, 4))};
   }
   std::string type_name(unsigned type) const { return read_string(caller_, description(type) + 4); }
   unsigned bits(unsigned type) const { return 1U << (information(type) >> 1 & 7); }
@@ -52,7 +54,9 @@ Verdict division(const Check& check) {
 }
 
 Verdict shift(const Check& check) {
-  return {shift_out_of_range, "A shift of " + check.value(0, 0) + " by " + check.value(1, 1) + " is out of range for the " + std::to_string(check.bits(0)) + " bits of " + check.type_name(0) + "."};
+  return {shift_out_of_range, "A shift of " + check.value(0, 0) + " by " + check.value(1, 1) +
+                                  " is out of range for the " + std::to_string(check.bits(0)) + " bits of " +
+                                  check.type_name(0) + "."};
 }
 
 Verdict index(const Check& check) {
@@ -78,10 +82,17 @@ struct Known {
 };
 
 constexpr Known handlers[] = {
-    {"add_overflow", arithmetic<'+'>}, {"sub_overflow", arithmetic<'-'>}, {"mul_overflow", arithmetic<'*'>},
-    {"negate_overflow", negation}, {"divrem_overflow", division}, {"shift_out_of_bounds", shift}, {"out_of_bounds", index},
-    {"float_cast_overflow", conversion}, {"load_invalid_value", invalid_value},
-    {"missing_return", missing_return, false}, {"builtin_unreachable", unreachable, false},
+    {"add_overflow", arithmetic<'+'>},
+    {"sub_overflow", arithmetic<'-'>},
+    {"mul_overflow", arithmetic<'*'>},
+    {"negate_overflow", negation},
+    {"divrem_overflow", division},
+    {"shift_out_of_bounds", shift},
+    {"out_of_bounds", index},
+    {"float_cast_overflow", conversion},
+    {"load_invalid_value", invalid_value},
+    {"missing_return", missing_return, false},
+    {"builtin_unreachable", unreachable, false},
 };
 
 void report(const Caller& caller, const Check& check, Verdict verdict) {
@@ -106,7 +117,9 @@ bool handle_sanitizer_call(const Caller& caller, std::string_view name, std::spa
   const Check check(caller, arguments);
   const Known* const handler = std::ranges::find(handlers, name, &Known::name);
   const bool known = handler != std::end(handlers);
-  report(caller, check, known ? handler->judge(check) : Verdict{undefined_behaviour, "The sanitizer's check " + std::string(name) + " fails."});
+  report(caller, check,
+         known ? handler->judge(check)
+               : Verdict{undefined_behaviour, "The sanitizer's check " + std::string(name) + " fails."});
   if (aborts || (known && !handler->returns)) throw Halt{Status::launch_failure};
   return true;
 }

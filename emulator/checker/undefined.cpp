@@ -53,7 +53,8 @@ void write_taint(const Context& context, Row row, unsigned lane, Taint taint) {
 void report_undefined(const Context& context, unsigned lane, const Taint& taint, std::string_view use) {
   const Event event = context.event(lane);
   const Event read{taint.origin == no_site ? event.site : taint.origin, event.thread};
-  context.launch.findings.report(Finding::Kind::uninitialised_read, event, read, [&] { return "An uninitialised value " + std::string(use) + "."; });
+  context.launch.findings.report(Finding::Kind::uninitialised_read, event, read,
+                                 [&] { return "An uninitialised value " + std::string(use) + "."; });
 }
 
 void report_undefined(const Context& context, Row row, std::string_view use) {
@@ -69,7 +70,8 @@ void spread_undefined(const Context& context, const Instruction& instruction, La
     }
     return;
   }
-  auto* const extremes = instruction.spread == Spread::selects ? &run_on_extremes(context, instruction, undefined) : nullptr;
+  auto* const extremes =
+      instruction.spread == Spread::selects ? &run_on_extremes(context, instruction, undefined) : nullptr;
   for (const unsigned lane : LanesOf{undefined}) {
     Taint taint;
     bool spoilt = instruction.spread == Spread::computes;

@@ -25,7 +25,8 @@ void spread_undefined(const Context& context, const Instruction& instruction, La
 inline void propagate(const Context& context, const Instruction& instruction) {
   if (instruction.spread == Spread::handled) return;
   Lanes undefined = 0;
-  for (unsigned i = 0; i < instruction.source_count; ++i) undefined |= context.registers->undefined(instruction.sources[i]);
+  for (unsigned i = 0; i < instruction.source_count; ++i)
+    undefined |= context.registers->undefined(instruction.sources[i]);
   undefined &= context.lanes;
   if (undefined != 0) spread_undefined(context, instruction, undefined);
   for (unsigned i = 0; i < instruction.destination_count; ++i) {

@@ -18,7 +18,8 @@ Access::Extent Access::extent_of(Address address) const {
     if (frame == nullptr) return {};
     const bool outgoing = slot % 2 == 1;
     const std::size_t begin = outgoing ? frame->outgoing_begin : frame->local_begin;
-    return extent(local_window + LocalAddress::make(slot, begin), outgoing ? frame->body->outgoing_bytes : frame->body->local_bytes, {nullptr, begin});
+    return extent(local_window + LocalAddress::make(slot, begin),
+                  outgoing ? frame->body->outgoing_bytes : frame->body->local_bytes, {nullptr, begin});
   }
   if (in_window(address, shared_window)) {
     const std::size_t slot = SharedAddress::slot(address);
@@ -41,7 +42,8 @@ Place Access::locate_anew(Address address, unsigned lane) {
   const Place place = found ? *found : overrun(address, lane);
   if ((address & (bytes_ - 1)) == 0) return place;
   const char* const space = place.region == nullptr ? "local" : in_window(address, shared_window) ? "shared" : "global";
-  report(Finding::Kind::misaligned, lane, std::string("at a ") + space + " address that is not a multiple of " + std::to_string(bytes_));
+  report(Finding::Kind::misaligned, lane,
+         std::string("at a ") + space + " address that is not a multiple of " + std::to_string(bytes_));
   throw Halt{Status::misaligned_address};
 }
 
@@ -51,7 +53,8 @@ Place Access::overrun(Address address, unsigned lane) const {
   launch.scratch.reset();
   if (in_window(address, local_window)) {
     const bool returned = LocalAddress::slot(address) / 2 > context_.frame.depth;
-    out_of_bounds(returned ? "in the local variables of a function that has returned" : "outside a function's local variables");
+    out_of_bounds(returned ? "in the local variables of a function that has returned"
+                           : "outside a function's local variables");
     const std::size_t place = LocalAddress::place(address);
     if (place + overrun_slack < context_.frame.local_end + 2 * overrun_slack) return {&launch.scratch};
   } else if (in_window(address, shared_window)) {
@@ -64,7 +67,9 @@ Place Access::overrun(Address address, unsigned lane) const {
     return {&launch.scratch};
   } else if (const Region* region = launch.machine.memory.near(address)) {
     const bool variable = region->use == Region::Use::variable || region->use == Region::Use::constant;
-    out_of_bounds("at offset " + std::to_string(static_cast<std::int64_t>(address - region->address)) + (variable ? " of a variable of " : " of an allocation of ") + std::to_string(region->size) + " bytes");
+    out_of_bounds("at offset " + std::to_string(static_cast<std::int64_t>(address - region->address)) +
+                  (variable ? " of a variable of " : " of an allocation of ") + std::to_string(region->size) +
+                  " bytes");
     return {&launch.scratch};
   } else {
     out_of_bounds(address < overrun_slack ? "through a null pointer" : "at an address that belongs to no allocation");
@@ -74,7 +79,8 @@ Place Access::overrun(Address address, unsigned lane) const {
 
 void Access::report(Finding::Kind kind, unsigned lane, std::string_view problem) const {
   context_.launch.findings.report(kind, context_.event(lane), {}, [&] {
-    return std::string("A thread ") + (writes_ ? "writes " : "reads ") + std::to_string(bytes_) + (bytes_ == 1 ? " byte " : " bytes ") + std::string(problem) + ".";
+    return std::string("A thread ") + (writes_ ? "writes " : "reads ") + std::to_string(bytes_) +
+           (bytes_ == 1 ? " byte " : " bytes ") + std::string(problem) + ".";
   });
 }
 

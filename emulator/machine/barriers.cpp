@@ -23,7 +23,8 @@ void check_for_skipping(Launch& launch, Block& block, const Barrier& barrier) {
       if (store == no_site || store == checked) continue;
       checked = store;
       if (!launch.machine.sites.always_follows(barrier.site, store)) continue;
-      launch.findings.report(Finding::Kind::barrier_divergence, {barrier.site, barrier.thread}, {store, warp.first_thread + lane},
+      launch.findings.report(Finding::Kind::barrier_divergence, {barrier.site, barrier.thread},
+                             {store, warp.first_thread + lane},
                              [] { return "Some threads of a block wait at a barrier that others skip."; });
     }
     warp.last_store.fill(no_site);
@@ -39,7 +40,9 @@ void resume(Launch& launch, Warp& warp, const Barrier& barrier) {
       const Context context(launch, warp, path);
       context.registers->define(instruction.destinations[0], path.lanes);
       context.registers->fill(instruction.destinations[0], path.lanes,
-          kind == BarrierKind::count ? barrier.votes : kind == BarrierKind::all ? barrier.votes == barrier.threads : barrier.votes != 0);
+                              kind == BarrierKind::count ? barrier.votes
+                              : kind == BarrierKind::all ? barrier.votes == barrier.threads
+                                                         : barrier.votes != 0);
     }
     path.wait = Path::Wait::none;
     ++path.pc;
@@ -68,7 +71,7 @@ void reach_barrier(const Context& context, const Instruction& instruction, Path&
   if (instruction.destination_count != 0) {
     barrier.threads += std::popcount(context.lanes);
     for (const unsigned voter : LanesOf{context.lanes}) {
-      barrier.votes += (context.row(instruction.sources[2])[voter] & 1) ^ Word{instruction.mode.negate};
+      barrier.votes += (context.row(instruction.sources[2])[voter] & 1) ^ Word { instruction.mode.negate };
     }
   }
   path.wait = Path::Wait::barrier;

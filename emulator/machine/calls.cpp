@@ -38,7 +38,8 @@ Word preset_base(const Context& context, const Preset& preset, const Call* opera
 }
 
 // A callee's parameters are not copied: they are the caller's outgoing operands.
-Path enter(Launch& launch, Warp& warp, const Function& function, const Frame* caller, Lanes lanes, const Call* operands) {
+Path enter(Launch& launch, Warp& warp, const Function& function, const Frame* caller, Lanes lanes,
+           const Call* operands) {
   const Body& body = body_of(launch.code, function);
   Path path{launch.new_frame(body), lanes, 0, static_cast<std::uint32_t>(body.instructions.size())};
   Frame& frame = *path.frame;
@@ -104,7 +105,8 @@ void call(const Context& context, const Call& operands, std::uint32_t callee) {
     });
     throw Halt{Status::stack_error};
   }
-  frame.first_site = root != nullptr ? root->first_site : launch.machine.sites.enter(launch.code, *frame.body, context.site());
+  frame.first_site =
+      root != nullptr ? root->first_site : launch.machine.sites.enter(launch.code, *frame.body, context.site());
   context.warp.paths.push_back(std::move(path));
 }
 

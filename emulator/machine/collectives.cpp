@@ -67,7 +67,7 @@ void reach_collective(const Context& context, const Instruction& instruction, Pa
   require_defined(context, members, "decides which lanes synchronise");
   for (const unsigned lane : LanesOf{context.lanes}) {
     warp.members[lane] = static_cast<Lanes>(context.row(members)[lane]) | lane_bit(lane);
-    warp.offered[lane] = context.row(instruction.sources[0])[lane] ^ Word{instruction.mode.negate};
+    warp.offered[lane] = context.row(instruction.sources[0])[lane] ^ Word { instruction.mode.negate };
     if (context.check) warp.offered_taints[lane] = read_taint(context, instruction.sources[0], lane);
   }
   path.wait = Path::Wait::collective;
@@ -83,8 +83,8 @@ bool complete_collectives(Launch& launch, Warp& warp) {
 bool force_collective(Launch& launch, Warp& warp) {
   const auto path = std::ranges::find(warp.paths, Path::Wait::collective, &Path::wait);
   if (path == warp.paths.end()) return false;
-  launch.findings.report(Finding::Kind::barrier_divergence, Context(launch, warp, *path).event(first_lane(path->lanes)), {},
-                         [] { return "A warp-wide operation names lanes in its mask that never reach it."; });
+  launch.findings.report(Finding::Kind::barrier_divergence, Context(launch, warp, *path).event(first_lane(path->lanes)),
+                         {}, [] { return "A warp-wide operation names lanes in its mask that never reach it."; });
   complete(launch, warp, path->lanes);
   return true;
 }

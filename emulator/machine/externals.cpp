@@ -52,7 +52,9 @@ Word fail_assertion(const Caller& caller, Arguments arguments) {
   };
   const Dim3 thread = index_in(context.launch.request.block, context.warp.index * warp_size + caller.lane);
   context.launch.result.printed += read_string(caller, arguments[1]) + ":" + std::to_string(arguments[2]) + ": " +
-      read_string(caller, arguments[3]) + ": block: " + text(context.warp.block->index) + ", thread: " + text(thread) + " Assertion `" + read_string(caller, arguments[0]) + "` failed.\n";
+                                   read_string(caller, arguments[3]) + ": block: " + text(context.warp.block->index) +
+                                   ", thread: " + text(thread) + " Assertion `" + read_string(caller, arguments[0]) +
+                                   "` failed.\n";
   if (context.lanes >> caller.lane == 1) throw Halt{Status::assertion};
   return 0;
 }
@@ -64,7 +66,10 @@ struct Supplied {
 };
 
 constexpr Supplied supplied[] = {
-    {"vprintf", 2, print}, {"malloc", 1, allocate}, {"free", 1, release}, {"__assertfail", 4, fail_assertion},
+    {"vprintf", 2, print},
+    {"malloc", 1, allocate},
+    {"free", 1, release},
+    {"__assertfail", 4, fail_assertion},
 };
 
 // Lets Device's memory functions see the thread's own memory while a host function runs.

@@ -62,7 +62,8 @@ void transfer(const Context& context, const Instruction& instruction, std::size_
   if (instruction.flow == Flow::exit) return retire(warp, context.lanes);
   if (context.lanes != path.lanes) {
     const bool branches = instruction.flow == Flow::branch;
-    const Way ways[] = {{branches ? instruction.target : context.pc, context.lanes}, {context.pc + 1, path.lanes & ~context.lanes}};
+    const Way ways[] = {{branches ? instruction.target : context.pc, context.lanes},
+                        {context.pc + 1, path.lanes & ~context.lanes}};
     return diverge(warp, index, ways, instruction.join);
   }
   switch (instruction.flow) {

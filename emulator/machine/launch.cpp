@@ -10,10 +10,15 @@ constexpr std::size_t most_parameter_bytes = 32 << 10;
 }  // namespace
 
 Launch::Launch(Machine& on, const LoadedModule& loaded, std::size_t kernel_index, const LaunchRequest& asked)
-    : machine(on), code(loaded.module->code()), request(asked),
+    : machine(on),
+      code(loaded.module->code()),
+      request(asked),
       kernel(code.functions[code.function_named.at(asked.kernel)]),
       width(std::min<std::uint64_t>(asked.block.count(), warp_size)),
-      scratch(Region::Use::scratch, 64, false), findings(*this), races(*this), loaded_(loaded),
+      scratch(Region::Use::scratch, 64, false),
+      findings(*this),
+      races(*this),
+      loaded_(loaded),
       signature_(code.kernels[kernel_index]) {
   lay_out_shared(code.shared_layouts[kernel_index]);
   const Parameter last = signature_.parameters.empty() ? Parameter{} : signature_.parameters.back();
@@ -53,7 +58,9 @@ Address Launch::variable_address(std::uint32_t index) const {
   return SharedAddress::make(dynamic_shared_slot, shared_slots[dynamic_shared_slot].offset);
 }
 
-Address Launch::parameter_address(std::uint32_t index) const { return parameters_ + signature_.parameters[index].offset; }
+Address Launch::parameter_address(std::uint32_t index) const {
+  return parameters_ + signature_.parameters[index].offset;
+}
 
 Address Launch::grid_workspace() {
   if (workspace_ == 0) workspace_ = allocate_own(Region::Use::variable, 64).address;
@@ -87,7 +94,8 @@ void refuse(const Context& context, const std::string& what) {
   std::vector<Location> stack = context.launch.machine.sites.stack(context.site());
   if (stack.size() > 2) stack.erase(stack.begin() + 1, stack.end() - 1);
   for (const Location& location : stack) {
-    message += (&location == stack.data() ? ", at " : ", reached from ") + location.file + ":" + std::to_string(location.line);
+    message +=
+        (&location == stack.data() ? ", at " : ", reached from ") + location.file + ":" + std::to_string(location.line);
   }
   throw Unsupported(message);
 }

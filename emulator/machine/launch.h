@@ -91,7 +91,13 @@ class Launch {
 // What a handler works on.
 struct Context {
   Context(Launch& in, Warp& of, const Path& path)
-      : launch(in), warp(of), frame(*path.frame), registers(&frame.registers), lanes(path.lanes), pc(path.pc), check(in.machine.check) {}
+      : launch(in),
+        warp(of),
+        frame(*path.frame),
+        registers(&frame.registers),
+        lanes(path.lanes),
+        pc(path.pc),
+        check(in.machine.check) {}
 
   Word* row(Row index) const { return (*registers)[index]; }
   SiteId site() const { return frame.first_site + pc; }

@@ -10,7 +10,9 @@ namespace cushrink::emulator {
 constexpr std::size_t mapped_from = 128 << 10;
 
 void* allocate_zeroed(std::size_t bytes) {
-  void* const memory = bytes < mapped_from ? std::calloc(bytes + 1, 1) : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const memory = bytes < mapped_from ? std::calloc(bytes + 1, 1)
+                                           : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == nullptr || memory == MAP_FAILED) throw std::bad_alloc();
   return memory;
 }

@@ -97,13 +97,15 @@ void start(Launch& launch, Block& block, std::uint64_t number) {
     Rows local = std::move(warp.local);
     launch.charge_rows(-std::int64_t{local.size()});
     local.clear(launch.width);
-    warp = {.block = &block, .index = index,
+    warp = {.block = &block,
+            .index = index,
             .first_thread = static_cast<ThreadId>(number * max_block_threads + index * warp_size),
             .alive = static_cast<Lanes>(low_bits(std::min(warp_size, threads - index * warp_size))),
             .local = std::move(local)};
     warp.paths.push_back(enter_kernel(launch, warp));
     // So that the budget also ends a huge grid of empty blocks.
-    if (warp.paths[0].stop == 0 && ++launch.result.warp_instructions > launch.request.budget) throw Halt{Status::out_of_budget};
+    if (warp.paths[0].stop == 0 && ++launch.result.warp_instructions > launch.request.budget)
+      throw Halt{Status::out_of_budget};
   }
 }
 
@@ -116,7 +118,9 @@ void run_grid(Launch& launch) {
   std::uint64_t rounds_since_start = 0;
   for (bool stuck = true; next < blocks || !resident.empty();) {
     const bool waits = stuck || ++rounds_since_start > patience_turns * resident.size();
-    if (waits && next < blocks && (resident.empty() || (launch.has_room_for_more_blocks() && resident.size() * resident[0]->warps.size() < most_resident_warps))) {
+    if (waits && next < blocks &&
+        (resident.empty() ||
+         (launch.has_room_for_more_blocks() && resident.size() * resident[0]->warps.size() < most_resident_warps))) {
       start(launch, *resident.emplace_back(std::make_unique<Block>(launch.shared_bytes, launch.machine.check)), next++);
       rounds_since_start = 0;
     }

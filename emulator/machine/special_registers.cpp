@@ -8,7 +8,9 @@ namespace {
 using Reader = Word (*)(const Context&, unsigned lane);
 
 template <Word Value>
-Word constant(const Context&, unsigned) { return Value; }
+Word constant(const Context&, unsigned) {
+  return Value;
+}
 
 template <auto Axis>
 Word thread_index(const Context& context, unsigned lane) {
@@ -18,16 +20,24 @@ Word thread_index(const Context& context, unsigned lane) {
 }
 
 template <auto Axis>
-Word block_index(const Context& context, unsigned) { return context.warp.block->index.*Axis; }
+Word block_index(const Context& context, unsigned) {
+  return context.warp.block->index.*Axis;
+}
 
 template <auto Extent, auto Axis>
-Word extent(const Context& context, unsigned) { return context.launch.request.*Extent.*Axis; }
+Word extent(const Context& context, unsigned) {
+  return context.launch.request.*Extent.*Axis;
+}
 
 constexpr Word reserved_shared = SharedAddress::make(reserved_shared_slot, 0);
 
 constexpr std::pair<std::string_view, Reader> registers[] = {
-    {"%tid.x", thread_index<&Dim3::x>}, {"%tid.y", thread_index<&Dim3::y>}, {"%tid.z", thread_index<&Dim3::z>},
-    {"%ctaid.x", block_index<&Dim3::x>}, {"%ctaid.y", block_index<&Dim3::y>}, {"%ctaid.z", block_index<&Dim3::z>},
+    {"%tid.x", thread_index<&Dim3::x>},
+    {"%tid.y", thread_index<&Dim3::y>},
+    {"%tid.z", thread_index<&Dim3::z>},
+    {"%ctaid.x", block_index<&Dim3::x>},
+    {"%ctaid.y", block_index<&Dim3::y>},
+    {"%ctaid.z", block_index<&Dim3::z>},
     {"%ntid.x", extent<&LaunchRequest::block, &Dim3::x>},
     {"%ntid.y", extent<&LaunchRequest::block, &Dim3::y>},
     {"%ntid.z", extent<&LaunchRequest::block, &Dim3::z>},
@@ -41,10 +51,15 @@ constexpr std::pair<std::string_view, Reader> registers[] = {
     {"%lanemask_gt", [](const Context&, unsigned lane) -> Word { return ~low_bits(lane + 1); }},
     {"%lanemask_ge", [](const Context&, unsigned lane) -> Word { return all_lanes << lane; }},
     {"%warpid", [](const Context& context, unsigned) -> Word { return context.warp.index; }},
-    {"%nwarpid", constant<64>}, {"%smid", constant<0>}, {"%nsmid", constant<1>}, {"%gridid", constant<1>},
+    {"%nwarpid", constant<64>},
+    {"%smid", constant<0>},
+    {"%nsmid", constant<1>},
+    {"%gridid", constant<1>},
     {"WARP_SZ", constant<warp_size>},
-    {"%dynamic_smem_size", [](const Context& context, unsigned) -> Word { return context.launch.request.dynamic_shared_bytes; }},
-    {"%total_smem_size", [](const Context& context, unsigned) -> Word { return context.launch.shared_bytes - reserved_shared_bytes; }},
+    {"%dynamic_smem_size",
+     [](const Context& context, unsigned) -> Word { return context.launch.request.dynamic_shared_bytes; }},
+    {"%total_smem_size",
+     [](const Context& context, unsigned) -> Word { return context.launch.shared_bytes - reserved_shared_bytes; }},
     {"%reserved_smem_offset_begin", constant<reserved_shared>},
     {"%reserved_smem_offset_0", constant<reserved_shared>},
     {"%reserved_smem_offset_1", constant<reserved_shared>},

@@ -130,7 +130,8 @@ class BodyReader {
   void refuse(Instruction& instruction, std::string_view opcode, int line, const std::string& reason) {
     instruction.flow = Flow::refuse;
     instruction.target = body_.refusals.size();
-    body_.refusals.push_back("`" + std::string(opcode) + "` on line " + std::to_string(line) + " of the PTX: " + reason);
+    body_.refusals.push_back("`" + std::string(opcode) + "` on line " + std::to_string(line) +
+                             " of the PTX: " + reason);
   }
 
   std::uint32_t target_of(const LabelUse& use) const {

@@ -15,7 +15,8 @@ constexpr bool is_digit(int c) { return c >= '0' && c <= '9'; }
 constexpr auto word_characters = [] {
   std::array<bool, 256> table{};
   for (int c = 0; c < 256; ++c) {
-    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' || c == '%' || c == '.' || c >= 128;
+    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' || c == '%' ||
+               c == '.' || c >= 128;
   }
   return table;
 }();

@@ -19,7 +19,8 @@ struct Refusal {
 // Gives the names in a function's nested braces their rows. A register that is never used gets none.
 class Scopes {
  public:
-  Scopes(const Module::Code& code, const Function& function, Body& body) : code_(code), function_(function), body_(body) {}
+  Scopes(const Module::Code& code, const Function& function, Body& body)
+      : code_(code), function_(function), body_(body) {}
 
   void open();
   void close() { current_ = scopes_[current_].parent; }

@@ -62,7 +62,8 @@ Statement::Statement(std::string_view opcode, Lexer& lexer, Scopes& names, Body&
 }
 
 bool Statement::has_float_type() const {
-  return std::ranges::any_of(modifiers_, [](auto modifier) { return type_named(modifier).value_or(Type{}).is_float(); });
+  return std::ranges::any_of(modifiers_,
+                             [](auto modifier) { return type_named(modifier).value_or(Type{}).is_float(); });
 }
 
 bool Statement::take(std::string_view modifier) {

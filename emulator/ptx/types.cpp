@@ -7,13 +7,28 @@ namespace cushrink::emulator {
 std::optional<Type> type_named(std::string_view name) {
   using enum Type::Kind;
   static constexpr std::pair<std::string_view, Type> types[] = {
-      {"b32", {untyped, 32}}, {"u32", {unsigned_integer, 32}}, {"s32", {signed_integer, 32}},
-      {"b64", {untyped, 64}}, {"u64", {unsigned_integer, 64}}, {"s64", {signed_integer, 64}},
-      {"f32", {ieee, 32}}, {"f64", {ieee, 64}}, {"pred", {untyped, 1}},
-      {"b16", {untyped, 16}}, {"u16", {unsigned_integer, 16}}, {"s16", {signed_integer, 16}},
-      {"b8", {untyped, 8}}, {"u8", {unsigned_integer, 8}}, {"s8", {signed_integer, 8}},
-      {"f16", {ieee, 16}}, {"f16x2", {ieee, 16, true}}, {"bf16", {bfloat, 16}}, {"bf16x2", {bfloat, 16, true}},
-      {"u16x2", {unsigned_integer, 16, true}}, {"s16x2", {signed_integer, 16, true}}, {"tf32", {tensor_float, 32}},
+      {"b32", {untyped, 32}},
+      {"u32", {unsigned_integer, 32}},
+      {"s32", {signed_integer, 32}},
+      {"b64", {untyped, 64}},
+      {"u64", {unsigned_integer, 64}},
+      {"s64", {signed_integer, 64}},
+      {"f32", {ieee, 32}},
+      {"f64", {ieee, 64}},
+      {"pred", {untyped, 1}},
+      {"b16", {untyped, 16}},
+      {"u16", {unsigned_integer, 16}},
+      {"s16", {signed_integer, 16}},
+      {"b8", {untyped, 8}},
+      {"u8", {unsigned_integer, 8}},
+      {"s8", {signed_integer, 8}},
+      {"f16", {ieee, 16}},
+      {"f16x2", {ieee, 16, true}},
+      {"bf16", {bfloat, 16}},
+      {"bf16x2", {bfloat, 16, true}},
+      {"u16x2", {unsigned_integer, 16, true}},
+      {"s16x2", {signed_integer, 16, true}},
+      {"tf32", {tensor_float, 32}},
   };
   for (const auto& [known, type] : types) {
     if (known == name) return type;
@@ -23,8 +38,9 @@ std::optional<Type> type_named(std::string_view name) {
 
 std::optional<Space> space_named(std::string_view name) {
   static constexpr std::pair<std::string_view, Space> spaces[] = {
-      {"global", Space::global}, {"const", Space::constant}, {"shared", Space::shared},
-      {"shared::cta", Space::shared}, {"local", Space::local}, {"param", Space::parameter},
+      {"global", Space::global},         {"const", Space::constant},
+      {"shared", Space::shared},         {"shared::cta", Space::shared},
+      {"local", Space::local},           {"param", Space::parameter},
       {"param::func", Space::parameter}, {"param::entry", Space::parameter},
   };
   for (const auto& [known, space] : spaces) {
