@@ -8,37 +8,12 @@
 #include "oracle/launch/judge.h"
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
+#include "oracle/launch/staged.h"
 #include "program/tokens.h"
 #include "support/errors.h"
 
 namespace cushrink::launch {
 namespace {
-
-// A candidate whose `main` has run.
-struct Staged {
-  Staged(Rig& rig, const Identity& identity, const Source& source, Harness read)
-      : harness(std::move(read)), code(rig, identity.compiler, source, harness) {
-    const Code& debug = code.get({});
-    if (!debug.built) {
-      launch.refusal = debug.log;
-      return;
-    }
-    launch = rig.stage(debug);
-    if (!launch.refusal.empty()) return;
-    if (launch.launch.buffers.size() != harness.stores.size()) {
-      launch.refusal = "its main skips an allocation";
-      return;
-    }
-    launch.launch.stack_limit = identity.stack_limit;
-    for (std::size_t i = 0; i < harness.stores.size(); i++) {
-      if (harness.stores[i].is_variable) launch.launch.buffers[i].variable = harness.stores[i].name;
-    }
-  }
-
-  Harness harness;
-  KernelCode code;
-  TypedLaunch launch;
-};
 
 class LaunchSubject final : public Subject {
  public:
@@ -111,7 +86,10 @@ class LaunchSubject final : public Subject {
       }
     }
     std::optional<Harness> harness = read_harness(candidate.text());
-    return harness ? std::make_shared<Staged>(*rig_, judge_.identity(), candidate, std::move(*harness)) : nullptr;
+    if (!harness) return nullptr;
+    auto staged = std::make_shared<Staged>(*rig_, judge_.identity().compiler, candidate, std::move(*harness));
+    staged->launch.launch.stack_limit = judge_.identity().stack_limit;
+    return staged;
   }
 
   std::optional<Finish> known_finish(const Source& candidate) {

@@ -1,0 +1,35 @@
+#include "oracle/choose_subject.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/compilation/compilation_subject.h"
+#include "oracle/launch/isolate/isolate.h"
+#include "oracle/launch/launch_subject.h"
+#include "oracle/program/program_subject.h"
+#include "support/errors.h"
+
+namespace cushrink {
+
+Start choose_subject(const Examination& examination) {
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) {
+    return {make_compilation_subject(examination), examination.source};
+  }
+  Start start = isolate_launch(examination);
+  if (start.subject) return start;
+  start.notes.emplace_back("Reducing the whole program instead, which is slower.");
+  return {make_program_subject(examination), examination.source, std::move(start.notes)};
+}
+
+Start isolate_launch(const Examination& examination) { return launch::isolate(examination); }
+
+std::unique_ptr<Subject> restore_subject(const Settings& settings, const nlohmann::json& identity) {
+  const std::string name = identity.at("subject");
+  if (name == "launch") return launch::restore_launch_subject(settings, identity);
+  if (name == "program") return restore_program_subject(settings, identity);
+  if (name == "compilation") return restore_compilation_subject(settings, identity);
+  throw UsageError(fmt::format("the checkpoint is of a '{}' job, which this version cannot resume", name));
+}
+
+}  // namespace cushrink
