@@ -68,7 +68,8 @@ class CompilationSubject final : public Subject {
   }
 
   Verdict check_other_side(const Source& candidate) const {
-    const auto failure = follow(other_side_, candidate.text(), Seconds(identity_.time_limit)).failure;
+    const auto failure =
+        other_side_ ? follow(*other_side_, candidate.text(), Seconds(identity_.time_limit)).failure : std::nullopt;
     if (!failure) return {Verdict::Kind::same_fault};
     return {Verdict::Kind::other_fault, "the other build fails too: " + failure->signature};
   }
@@ -76,7 +77,7 @@ class CompilationSubject final : public Subject {
   Identity identity_;
   std::vector<Way> ways_;
   std::atomic<std::size_t> cheapest_;
-  Plan other_side_;  // Without steps if it need not build.
+  std::optional<Plan> other_side_;  // If it has to build.
 };
 
 }  // namespace
