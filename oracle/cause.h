@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -33,8 +34,8 @@ enum class Depth {
   advice,   // Also the other flags, and fixes.
 };
 
-// Names the cause by experiment.
-Cause diagnose(const Examination& examination, Depth depth);
+// Names the cause by experiment. On the way to advice, `on_verdict` is given the verdict as soon as it is known.
+Cause diagnose(const Examination& examination, Depth depth, const std::function<void(Cause)>& on_verdict = {});
 
 void to_json(nlohmann::json& json, const Cause& cause);
 void from_json(const nlohmann::json& json, Cause& cause);

@@ -35,8 +35,6 @@ bool meets(const Access& found, const Access& original) {
   return found.origin == original.origin || std::ranges::find(found.nearby, original.origin) != found.nearby.end();
 }
 
-bool is_race(Kind kind) { return kind == Kind::shared_race || kind == Kind::global_race; }
-
 nlohmann::json encode(const Origin& origin) { return {{"file", origin.file}, {"line", origin.line}}; }
 
 Origin decode_origin(const nlohmann::json& json) { return {json.at("file"), json.at("line")}; }
@@ -69,6 +67,8 @@ std::vector<Finding> locate(const std::vector<emulator::Finding>& findings, cons
   }
   return located;
 }
+
+bool is_race(Kind kind) { return kind == Kind::shared_race || kind == Kind::global_race; }
 
 bool descends_from(const Finding& found, const Finding& original) {
   if (found.kind != original.kind) return false;

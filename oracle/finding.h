@@ -33,6 +33,8 @@ struct Finding {
 std::vector<Finding> locate(const std::vector<emulator::Finding>& findings, const Source& source,
                             const std::string& name);
 
+bool is_race(emulator::Finding::Kind kind);
+
 // Whether a candidate's finding is the original's, followed through the edits.
 bool descends_from(const Finding& found, const Finding& original);
 

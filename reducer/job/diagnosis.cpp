@@ -18,12 +18,13 @@ Cause first_guess(const Examination& examination) {
 
 Diagnosis::Diagnosis(Examination examination) : cause_(first_guess(examination)) {
   done_ = std::async(std::launch::async, [this, examination = std::move(examination)] {
-    for (const Depth depth : {Depth::verdict, Depth::advice}) {
-      Cause cause = with_retries(kFirstRetryPause, [&] { return diagnose(examination, depth); });
+    const auto keep = [this](Cause cause, bool is_final) {
       const std::lock_guard lock(mutex_);
       cause_ = std::move(cause);
-      final_ = depth == Depth::advice;
-    }
+      final_ = is_final;
+    };
+    const auto keep_verdict = [&](Cause verdict) { keep(std::move(verdict), false); };
+    keep(with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice, keep_verdict); }), true);
   });
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "program/source.h"
+
+namespace cushrink::cause {
+
+// The edit as a unified diff against the files that the source came from, for `patch -p1`. Empty if it touches a line
+// that is not the user's.
+std::string make_patch(const Source& source, const Edit& edit);
+
+}  // namespace cushrink::cause
