@@ -32,6 +32,7 @@ class Case:
     stage: str | None = None
     file: str | None = None
     lines: list[int] = field(default_factory=list)
+    fixes: dict[str, str] = field(default_factory=dict)
     needs_gpu: bool = False
 
     @property
@@ -56,6 +57,17 @@ def wrong_verdict(case: Case, report: Report) -> list[str]:
     return problems
 
 
+def wrong_advice(case: Case, report: Report) -> list[str]:
+    problems = wrong_verdict(case, report)
+    offered = {fix["summary"]: "removes" if fix["removes_fault"] else "hides" for fix in report["cause"]["fixes"]}
+    problems += [f"expected that '{fix}' {effect} it" for fix, effect in case.fixes.items() - offered.items()]
+    for fix in report["cause"]["fixes"]:
+        command = ["patch", "--dry-run", "--force", "--fuzz=0", "-p1", "-d", str(case.folder)]
+        if subprocess.run(command, input=fix["patch"], text=True, capture_output=True, check=False).returncode != 0:
+            problems.append(f"the patch of '{fix['summary']}' does not apply")
+    return problems
+
+
 def wrong_reduction(case: Case, report: Report) -> list[str]:
     problems = wrong_verdict(case, report)
     if not report["verified"]:
@@ -70,7 +82,7 @@ def wrong_twin(_: Case, report: Report) -> list[str]:
     return [] if clean else ["expected no divergence and no finding"]
 
 
-JUDGES = {"check": wrong_verdict, "reduce": wrong_reduction, "recheck": wrong_cause, "twin": wrong_twin}
+JUDGES = {"check": wrong_advice, "reduce": wrong_reduction, "recheck": wrong_cause, "twin": wrong_twin}
 
 
 def cells(report: Report) -> list[str]:

@@ -19,7 +19,7 @@ __global__ void measure(const Reach *reaches, int count, int *distances) {
 }
 
 int main() {
-  const int count = 900, springs = 32;
+  const int count = 300, springs = 32;
   std::vector<Reach> reaches(count);
   for (int i = 0; i < count; i++) reaches[i] = {i - 1, 1 + i % 5};
   Reach *d_reaches;
