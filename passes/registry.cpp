@@ -3,34 +3,116 @@
 namespace cushrink {
 
 // Each is defined by the file of its name, and returns that file's one pass.
+const Pass& array_to_scalar();
+const Pass& cut_trip_count();
+const Pass& delete_statements();
+const Pass& drop_casts();
+const Pass& drop_jumps();
+const Pass& drop_parentheses();
+const Pass& drop_specifiers();
+const Pass& expand_library_types();
+const Pass& flatten_blocks();
+const Pass& flatten_nest();
+const Pass& fold_constants();
+const Pass& forward_assignments();
+const Pass& inline_aliases();
+const Pass& inline_calls();
+const Pass& inline_functions();
+const Pass& join_declarations();
+const Pass& merge_declarations();
+const Pass& propagate_copies();
+const Pass& raise_literals();
+const Pass& remove_brackets();
 const Pass& remove_comments();
 const Pass& remove_directives();
-const Pass& remove_unmentioned();
-const Pass& remove_ptx_functions();
-const Pass& remove_ptx_blocks();
-const Pass& remove_ptx_instructions();
+const Pass& remove_elements();
+const Pass& remove_functions();
 const Pass& remove_items();
-const Pass& unwrap_braces();
-const Pass& remove_brackets();
-const Pass& remove_list_items();
 const Pass& remove_lines();
+const Pass& remove_list_items();
+const Pass& remove_parameters();
+const Pass& remove_ptx_blocks();
+const Pass& remove_ptx_functions();
+const Pass& remove_ptx_instructions();
+const Pass& remove_results();
 const Pass& remove_tokens();
+const Pass& remove_unmentioned();
+const Pass& remove_unused_declarations();
+const Pass& remove_variables();
+const Pass& replace_by_constant();
+const Pass& replace_by_deep_operand();
+const Pass& replace_by_operand();
+const Pass& replace_by_variable();
+const Pass& restore_names();
+const Pass& run_loop_once();
+const Pass& shorten_operations();
+const Pass& shrink_arrays();
+const Pass& shrink_literals();
+const Pass& simplify_operators();
+const Pass& simplify_types();
+const Pass& sweep_literals();
+const Pass& take_branch();
+const Pass& unify_variables();
+const Pass& unroll_loops();
+const Pass& unwrap_braces();
 
 const std::vector<const Pass*>& all_passes() {
+  // clang-format off
   static const std::vector<const Pass*> passes = {
-      &remove_comments(),  //
-      &remove_directives(),  //
-      &remove_unmentioned(),  //
-      &remove_ptx_functions(),  //
-      &remove_ptx_blocks(),  //
-      &remove_ptx_instructions(),  //
-      &remove_items(),  //
-      &unwrap_braces(),  //
-      &remove_brackets(),  //
-      &remove_list_items(),  //
-      &remove_lines(),  //
-      &remove_tokens(),  //
+      &remove_comments(),
+      &remove_directives(),
+      &remove_unmentioned(),
+      &remove_ptx_functions(),
+      &remove_ptx_blocks(),
+      &remove_ptx_instructions(),
+      &remove_unused_declarations(),
+      &remove_functions(),
+      &delete_statements(),
+      &take_branch(),
+      &run_loop_once(),
+      &remove_variables(),
+      &remove_parameters(),
+      &inline_functions(),
+      &drop_jumps(),
+      &flatten_nest(),
+      &cut_trip_count(),
+      &flatten_blocks(),
+      &fold_constants(),
+      &drop_parentheses(),
+      &drop_casts(),
+      &propagate_copies(),
+      &replace_by_operand(),
+      &replace_by_constant(),
+      &forward_assignments(),
+      &merge_declarations(),
+      &remove_results(),
+      &array_to_scalar(),
+      &shrink_arrays(),
+      &remove_elements(),
+      &inline_aliases(),
+      &drop_specifiers(),
+      &simplify_types(),
+      &shorten_operations(),
+      &shrink_literals(),
+      &replace_by_deep_operand(),
+      &replace_by_variable(),
+      &unify_variables(),
+      &simplify_operators(),
+      &sweep_literals(),
+      &join_declarations(),
+      &restore_names(),
+      &inline_calls(),
+      &unroll_loops(),
+      &expand_library_types(),
+      &raise_literals(),
+      &remove_items(),
+      &unwrap_braces(),
+      &remove_brackets(),
+      &remove_list_items(),
+      &remove_lines(),
+      &remove_tokens(),
   };
+  // clang-format on
   return passes;
 }
 

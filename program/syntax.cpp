@@ -15,6 +15,11 @@ const Node* Node::child(Role wanted) const {
   return found == children.end() ? nullptr : *found;
 }
 
+const Node* Node::child(Kind wanted) const {
+  const auto found = std::ranges::find(children, wanted, &Node::kind);
+  return found == children.end() ? nullptr : *found;
+}
+
 Nodes Node::all(Role wanted) const {
   Nodes found = children;
   std::erase_if(found, [&](const Node* node) { return node->role != wanted; });

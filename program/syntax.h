@@ -169,7 +169,8 @@ struct Flags {
   bool is_overloaded = false;  // An operator that calls `target`, or a call of a functor.
   bool is_arrow = false;       // `p->x`
 
-  bool has_hidden_uses = false;  // A macro's body, a header or the compiler uses it: `uses` is not complete.
+  bool has_hidden_uses = false;    // A macro's body, a header or the compiler uses it: `uses` is not complete.
+  bool has_hidden_return = false;  // Of a function or a lambda: a `return` in it is written by a macro.
   bool is_kernel = false;
   bool is_method = false;   // A member function that has a `this`.
   bool is_special = false;  // A constructor, a destructor or a conversion.
@@ -209,8 +210,8 @@ struct Node {
   // other than that one has it as its target too.
   const Node* target = nullptr;
   const Node* type_target = nullptr;  // The record of `type`, if it is one or points to one.
-  // The references, members, type names, constructs, overloaded operators, member initialisers and jumps that have this
-  // target. A call is not among them: its callee is.
+  // The references, members, type names, constructs, overloaded operators, member initialisers and jumps (not returns)
+  // that have this target. A call is not among them: its callee is.
   Nodes uses;
   Nodes redeclarations;
 
@@ -221,8 +222,9 @@ struct Node {
   bool is_loop() const { return kind >= Kind::for_loop && kind <= Kind::do_loop; }
   bool is_expression() const { return kind >= Kind::literal && kind <= Kind::other_expression; }
 
-  // The first child in this role, or null.
+  // The first child in this role or of this kind, or null.
   const Node* child(Role wanted) const;
+  const Node* child(Kind wanted) const;
   Nodes all(Role wanted) const;
   Nodes all(Kind wanted) const;
   // The nearest ancestor of one of the kinds, or null.

@@ -118,8 +118,9 @@ class Linker {
       return;
     }
     node.target = links.refers ? find(links.refers) : jump_target(node);
-    if (node.target && (!node.is_declaration() || node.is(Kind::member_initialiser)))
-      edit(*node.target).uses.push_back(&node);
+    const bool is_use =
+        node.is(Kind::member_initialiser) || (!node.is_declaration() && !node.is(Kind::return_statement));
+    if (node.target && is_use) edit(*node.target).uses.push_back(&node);
   }
 
   static const Node* jump_target(const Node& node) {

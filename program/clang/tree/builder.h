@@ -101,7 +101,7 @@ class Builder final : private clang::DynamicRecursiveASTVisitor {
   std::uint32_t parent_ = 0;
   Flags inherited_;
   std::uint32_t last_statement_end_ = 0;
-  bool returns_reference_ = false;
+  Node* function_ = nullptr;
   std::size_t unknown_values_ = 0;  // How many operands so far have had no constant value.
   llvm::DenseMap<clang::QualType, Type> types_;
   std::vector<clang::Decl*> instantiations_;

@@ -145,7 +145,7 @@ void Builder::add_signature_and_body(Draft& draft, FunctionDecl& function) {
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
     for (const CXXCtorInitializer* initialiser : constructor->inits()) add_member_initialiser(*initialiser);
   }
-  const llvm::SaveAndRestore outer(returns_reference_, function.getReturnType()->isReferenceType());
+  const llvm::SaveAndRestore outer(function_, &draft.node);
   add_statement(function.getBody(), Role::body);
 }
 

@@ -114,7 +114,9 @@ void Builder::add_statement_parts(Draft& draft, Stmt& statement) {
   } else if (auto* jump = dyn_cast<GotoStmt>(&statement)) {
     draft.links.refers = entity(jump->getLabel());
   } else if (auto* result = dyn_cast<ReturnStmt>(&statement)) {
-    add_expression(result->getRetValue(), Role::operand, returns_reference_ ? Usage::bound : Usage::read);
+    if (function_ && !is_written(result->getReturnLoc())) function_->flags.has_hidden_return = true;
+    add_expression(result->getRetValue(), Role::operand,
+                   function_ && function_->type.is_reference ? Usage::bound : Usage::read);
   } else if (auto* assembly = dyn_cast<GCCAsmStmt>(&statement)) {
     draft.node.flags.has_effects = true;
     add_asm_parts(*assembly);

@@ -96,6 +96,7 @@ void Builder::add_type_name(SourceRange range, SourceLocation name, const Decl* 
   open.node.name_range = exact(name);
   open.node.name = extents_.text(open.node.name_range);
   open.node.template_range = exact(arguments);
+  if (const auto* shadow = dyn_cast_or_null<UsingShadowDecl>(target)) target = shadow->getTargetDecl();
   if (const auto* type = dyn_cast_or_null<TypeDecl>(target)) set_type(open.draft, context_.getTypeDeclType(type));
 }
 
