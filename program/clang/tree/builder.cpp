@@ -103,6 +103,9 @@ Range Builder::expanded(clang::SourceRange range) const {
 Entity Builder::entity(const clang::Decl* declaration) const {
   if (!declaration) return 0;
   if (const auto* shadow = llvm::dyn_cast<clang::UsingShadowDecl>(declaration)) return entity(shadow->getTargetDecl());
+  // An alias template lies at its `using`, and the alias at its name.
+  if (const auto* alias = llvm::dyn_cast<clang::TypeAliasTemplateDecl>(declaration))
+    return entity(alias->getTemplatedDecl());
   // What the compiler declares takes the place of something else.
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(declaration);
   if (declaration->isImplicit() && !(method && method->getOverloadedOperator() == clang::OO_Call)) return 0;
