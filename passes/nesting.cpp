@@ -6,15 +6,18 @@
 namespace cushrink {
 
 Edit outermost(Edit edit) {
-  std::ranges::stable_sort(edit.replacements, {}, [](const Replacement& one) {
-    return std::tuple(one.range.begin, !one.range.empty(), ~one.range.end);
+  std::vector<Replacement*> in_order;
+  in_order.reserve(edit.replacements.size());
+  for (Replacement& one : edit.replacements) in_order.push_back(&one);
+  std::ranges::sort(in_order, {}, [](const Replacement* one) {
+    return std::tuple(one->range.begin, !one->range.empty(), ~one->range.end, one);
   });
   Edit kept;
   std::uint32_t offset = 0;
-  for (Replacement& one : edit.replacements) {
-    if (one.range.begin < offset) continue;
-    offset = one.range.end;
-    kept.replacements.push_back(std::move(one));
+  for (Replacement* one : in_order) {
+    if (one->range.begin < offset) continue;
+    offset = one->range.end;
+    kept.replacements.push_back(std::move(*one));
   }
   return kept;
 }

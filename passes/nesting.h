@@ -5,7 +5,7 @@
 // For an edit whose places may lie inside each other, as in `f(f(x))`.
 namespace cushrink {
 
-// Leaves out each replacement that lies inside another.
+// The replacements in the order of the text. Of two that overlap, the outer or the earlier stays.
 Edit outermost(Edit edit);
 
 // For an edit that is built from the end of the text to its start: takes out the replacements that lie inside the

@@ -4,32 +4,50 @@ namespace cushrink {
 
 // Each is defined by the file of its name, and returns that file's one pass.
 const Pass& array_to_scalar();
+const Pass& collapse_bases();
 const Pass& cut_trip_count();
 const Pass& delete_statements();
 const Pass& drop_casts();
 const Pass& drop_jumps();
 const Pass& drop_parentheses();
 const Pass& drop_specifiers();
+const Pass& drop_this();
 const Pass& expand_library_types();
+const Pass& expand_macros();
 const Pass& flatten_blocks();
 const Pass& flatten_nest();
 const Pass& fold_constants();
 const Pass& forward_assignments();
+const Pass& hoist_members();
+const Pass& inline_alias_templates();
 const Pass& inline_aliases();
 const Pass& inline_calls();
+const Pass& inline_constructors();
 const Pass& inline_functions();
+const Pass& inline_includes();
+const Pass& instantiate_templates();
 const Pass& join_declarations();
+const Pass& join_definitions();
 const Pass& merge_declarations();
+const Pass& methods_to_functions();
+const Pass& promote_specialisations();
 const Pass& propagate_copies();
 const Pass& raise_literals();
+const Pass& remove_access();
+const Pass& remove_bases();
 const Pass& remove_brackets();
 const Pass& remove_comments();
 const Pass& remove_directives();
 const Pass& remove_elements();
+const Pass& remove_enumerations();
+const Pass& remove_fields();
 const Pass& remove_functions();
 const Pass& remove_items();
 const Pass& remove_lines();
 const Pass& remove_list_items();
+const Pass& remove_macros();
+const Pass& remove_member_initialisers();
+const Pass& remove_namespaces();
 const Pass& remove_parameters();
 const Pass& remove_ptx_blocks();
 const Pass& remove_ptx_functions();
@@ -43,18 +61,24 @@ const Pass& replace_by_constant();
 const Pass& replace_by_deep_operand();
 const Pass& replace_by_operand();
 const Pass& replace_by_variable();
+const Pass& resolve_conditionals();
+const Pass& resolve_types();
 const Pass& restore_names();
 const Pass& run_loop_once();
+const Pass& select_fields();
 const Pass& shorten_operations();
 const Pass& shrink_arrays();
 const Pass& shrink_literals();
 const Pass& simplify_operators();
 const Pass& simplify_types();
+const Pass& split_structs();
 const Pass& sweep_literals();
 const Pass& take_branch();
+const Pass& unify_fields();
 const Pass& unify_variables();
 const Pass& unroll_loops();
 const Pass& unwrap_braces();
+const Pass& unwrap_structs();
 
 const std::vector<const Pass*>& all_passes() {
   // clang-format off
@@ -62,17 +86,32 @@ const std::vector<const Pass*>& all_passes() {
       &remove_comments(),
       &remove_directives(),
       &remove_unmentioned(),
+      &resolve_conditionals(),
+      &remove_macros(),
+      &expand_macros(),
       &remove_ptx_functions(),
       &remove_ptx_blocks(),
       &remove_ptx_instructions(),
       &remove_unused_declarations(),
       &remove_functions(),
+      &remove_namespaces(),
+      &remove_access(),
+      &join_definitions(),
+      &instantiate_templates(),
       &delete_statements(),
       &take_branch(),
       &run_loop_once(),
       &remove_variables(),
       &remove_parameters(),
+      &remove_fields(),
+      &remove_bases(),
       &inline_functions(),
+      &promote_specialisations(),
+      &collapse_bases(),
+      &inline_constructors(),
+      &unwrap_structs(),
+      &split_structs(),
+      &select_fields(),
       &drop_jumps(),
       &flatten_nest(),
       &cut_trip_count(),
@@ -90,6 +129,12 @@ const std::vector<const Pass*>& all_passes() {
       &shrink_arrays(),
       &remove_elements(),
       &inline_aliases(),
+      &resolve_types(),
+      &inline_alias_templates(),
+      &remove_enumerations(),
+      &hoist_members(),
+      &drop_this(),
+      &remove_member_initialisers(),
       &drop_specifiers(),
       &simplify_types(),
       &shorten_operations(),
@@ -97,14 +142,17 @@ const std::vector<const Pass*>& all_passes() {
       &replace_by_deep_operand(),
       &replace_by_variable(),
       &unify_variables(),
+      &unify_fields(),
       &simplify_operators(),
       &sweep_literals(),
       &join_declarations(),
       &restore_names(),
       &inline_calls(),
+      &methods_to_functions(),
       &unroll_loops(),
       &expand_library_types(),
       &raise_literals(),
+      &inline_includes(),
       &remove_items(),
       &unwrap_braces(),
       &remove_brackets(),

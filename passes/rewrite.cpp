@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/nesting.h"
 #include "program/neighbours.h"
 
 namespace cushrink {
@@ -23,19 +24,15 @@ Edit keep_only(Range outer, Range inner, const Snippet& before, const Snippet& a
 }
 
 Snippet copy_with(Range range, const Edit& changes) {
-  std::vector<const Replacement*> inside;
+  Edit inside;
   for (const Replacement& change : changes.replacements) {
-    if (range.contains(change.range)) inside.push_back(&change);
+    if (range.contains(change.range)) inside.replacements.push_back(change);
   }
-  std::ranges::sort(inside, {}, [](const Replacement* change) {
-    return std::tuple(change->range.begin, !change->range.empty(), ~change->range.end, change);
-  });
   Snippet text;
   std::uint32_t offset = range.begin;
-  for (const Replacement* change : inside) {
-    if (change->range.begin < offset) continue;
-    text += Snippet(Range{offset, change->range.begin}) + change->text;
-    offset = change->range.end;
+  for (const Replacement& change : outermost(std::move(inside)).replacements) {
+    text += Snippet(Range{offset, change.range.begin}) + change.text;
+    offset = change.range.end;
   }
   return text + Range{offset, range.end};
 }

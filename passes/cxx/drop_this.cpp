@@ -1,3 +1,4 @@
+#include "passes/pass.h"
 #include "passes/scopes.h"
 #include "program/neighbours.h"
 

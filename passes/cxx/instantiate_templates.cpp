@@ -13,6 +13,8 @@ namespace {
 // The argument for each parameter that goes, by position.
 using Choice = std::vector<std::optional<std::string>>;
 
+bool takes_all(const Choice& choice) { return std::ranges::all_of(choice, &Choice::value_type::has_value); }
+
 // The declarations that start with the template's parameters. None if it is a member that only repeats its class's.
 Nodes heads_of(const Node& declaration) {
   Nodes heads = declaration.redeclarations;
@@ -60,7 +62,7 @@ class Instantiator {
           heads, [&](const Node* head) { return head->all(Role::template_parameter)[index]->uses.empty(); });
       all.push_back(is_unused ? "" : only_argument(*parameters[index]));
     }
-    if (std::ranges::count(all, std::nullopt) == 0) add(declaration, heads, all);
+    if (takes_all(all)) add(declaration, heads, all);
     for (std::size_t index = 0; index < parameters.size(); ++index) {
       if (parameters.size() > 1 && explicit_.contains(declaration.name)) break;
       Choice one(parameters.size());
@@ -85,7 +87,7 @@ class Instantiator {
   }
 
   void add(const Node& declaration, const Nodes& heads, const Choice& choice) {
-    const bool is_whole = std::ranges::count(choice, std::nullopt) == 0;
+    const bool is_whole = takes_all(choice);
     Edit edit;
     std::string written;
     for (std::size_t index = 0; index < choice.size(); ++index) {

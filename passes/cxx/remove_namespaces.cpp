@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "passes/pass.h"
 #include "passes/scopes.h"
 #include "program/neighbours.h"
 

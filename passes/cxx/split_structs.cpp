@@ -45,7 +45,9 @@ class Splitter {
       return &scope_of(*field) == &record_;
     }
     if (value_assigned(use)) return true;
-    if (use.usage != Usage::read || record_.name.empty() || material_.dialect.language == Language::c) return false;
+    const bool is_copied =
+        use.usage == Usage::read || (use.parent->is(Kind::return_statement) && !variable_.type.is_reference);
+    if (!is_copied || record_.name.empty() || material_.dialect.language == Language::c) return false;
     for (const Node* field : fields_of(record_)) names_[field];
     return !has_array();
   }

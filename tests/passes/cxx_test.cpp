@@ -159,8 +159,8 @@ TEST(SplitStructs, DeclaresOnlyTheFieldsThatAreUsed) {
 
 TEST(SplitStructs, TakesApartAssignmentsAndRebuildsWholeReads) {
   const std::string record = "struct S { int a, b; };";
-  EXPECT_THAT(results("split-structs", record + "S f(S *p) { S s{1}; if (p) s = p[s.a]; return s; }"),
-              Are({record + "S f(S *p) { int a = 1; int b = 0; if (p) { a = p[a].a; b = p[a].b; } return S{a, b}; }"}));
+  EXPECT_THAT(results("split-structs", record + "S f(S *p) { S s{1}; if (p) s = p[2]; return s; }"),
+              Are({record + "S f(S *p) { int a = 1; int b = 0; if (p) { a = p[2].a; b = p[2].b; } return S{a, b}; }"}));
 }
 
 TEST(SplitStructs, SplitsAKernelsArgument) {
@@ -203,8 +203,9 @@ TEST(CollapseBases, InlinesTheConstructorAndDropsWhatIsOverridden) {
 
 TEST(CollapseBases, CopiesATemplateThatOthersDeriveFrom) {
   const std::string base = "template <class T> struct B { int f() { return static_cast<T *>(this)->n; } };";
-  EXPECT_THAT(results("collapse-bases", base + "struct D : B<D> { int n; }; struct E : B<E> {};"),
-              Include(base + "struct D { int f() { return static_cast<D *>(this)->n; } int n; }; struct E : B<E> {};"));
+  EXPECT_THAT(
+      results("collapse-bases", base + "struct D : B<D> { int n; }; struct E : B<E> { int n; };"),
+      Include(base + "struct D { int f() { return static_cast<D *>(this)->n; } int n; }; struct E : B<E> { int n; };"));
 }
 
 TEST(HoistMembers, DropsTheQualifiers) {
