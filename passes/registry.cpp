@@ -14,6 +14,8 @@ const Pass& drop_specifiers();
 const Pass& drop_this();
 const Pass& expand_library_types();
 const Pass& expand_macros();
+const Pass& fix_shared_size();
+const Pass& fix_thread_indices();
 const Pass& flatten_blocks();
 const Pass& flatten_nest();
 const Pass& fold_constants();
@@ -30,13 +32,17 @@ const Pass& join_declarations();
 const Pass& join_definitions();
 const Pass& merge_declarations();
 const Pass& methods_to_functions();
+const Pass& pass_as_argument();
 const Pass& promote_specialisations();
 const Pass& propagate_copies();
 const Pass& raise_literals();
+const Pass& reduce_inline_ptx();
 const Pass& remove_access();
+const Pass& remove_atomics();
 const Pass& remove_bases();
 const Pass& remove_brackets();
 const Pass& remove_comments();
+const Pass& remove_cuda_qualifiers();
 const Pass& remove_directives();
 const Pass& remove_elements();
 const Pass& remove_enumerations();
@@ -55,20 +61,28 @@ const Pass& remove_ptx_instructions();
 const Pass& remove_results();
 const Pass& remove_tokens();
 const Pass& remove_unmentioned();
+const Pass& remove_unreached();
 const Pass& remove_unused_declarations();
 const Pass& remove_variables();
+const Pass& remove_warp_calls();
 const Pass& replace_by_constant();
 const Pass& replace_by_deep_operand();
 const Pass& replace_by_operand();
 const Pass& replace_by_variable();
+const Pass& replace_intrinsics();
 const Pass& resolve_conditionals();
 const Pass& resolve_types();
 const Pass& restore_names();
+const Pass& run_late_iteration();
 const Pass& run_loop_once();
 const Pass& select_fields();
 const Pass& shorten_operations();
 const Pass& shrink_arrays();
+const Pass& shrink_buffers();
+const Pass& shrink_launch();
 const Pass& shrink_literals();
+const Pass& simplify_barriers();
+const Pass& simplify_data();
 const Pass& simplify_operators();
 const Pass& simplify_types();
 const Pass& split_structs();
@@ -79,6 +93,8 @@ const Pass& unify_variables();
 const Pass& unroll_loops();
 const Pass& unwrap_braces();
 const Pass& unwrap_structs();
+const Pass& use_recorded_values();
+const Pass& use_sampled_values();
 
 const std::vector<const Pass*>& all_passes() {
   // clang-format off
@@ -94,6 +110,8 @@ const std::vector<const Pass*>& all_passes() {
       &remove_ptx_instructions(),
       &remove_unused_declarations(),
       &remove_functions(),
+      &remove_unreached(),
+      &shrink_launch(),
       &remove_namespaces(),
       &remove_access(),
       &join_definitions(),
@@ -103,6 +121,10 @@ const std::vector<const Pass*>& all_passes() {
       &run_loop_once(),
       &remove_variables(),
       &remove_parameters(),
+      &use_recorded_values(),
+      &fix_thread_indices(),
+      &simplify_data(),
+      &shrink_buffers(),
       &remove_fields(),
       &remove_bases(),
       &inline_functions(),
@@ -115,6 +137,7 @@ const std::vector<const Pass*>& all_passes() {
       &drop_jumps(),
       &flatten_nest(),
       &cut_trip_count(),
+      &run_late_iteration(),
       &flatten_blocks(),
       &fold_constants(),
       &drop_parentheses(),
@@ -122,6 +145,11 @@ const std::vector<const Pass*>& all_passes() {
       &propagate_copies(),
       &replace_by_operand(),
       &replace_by_constant(),
+      &use_sampled_values(),
+      &pass_as_argument(),
+      &remove_atomics(),
+      &remove_warp_calls(),
+      &reduce_inline_ptx(),
       &forward_assignments(),
       &merge_declarations(),
       &remove_results(),
@@ -136,6 +164,10 @@ const std::vector<const Pass*>& all_passes() {
       &drop_this(),
       &remove_member_initialisers(),
       &drop_specifiers(),
+      &remove_cuda_qualifiers(),
+      &replace_intrinsics(),
+      &simplify_barriers(),
+      &fix_shared_size(),
       &simplify_types(),
       &shorten_operations(),
       &shrink_literals(),

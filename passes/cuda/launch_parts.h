@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "program/syntax.h"
+
+namespace cushrink {
+
+// The arguments of `dim3(x, y)`, or else the grid or block itself.
+Nodes extents_of(const Node& shape);
+
+// Sizes to try in place of this one, smallest first. Faults often need two threads, a warp, or just more than that.
+std::vector<std::int64_t> sizes_below(std::int64_t size);
+
+// `cudaMallocManaged(&pointer, size);` or `cudaMalloc`, of a local variable.
+struct Allocation {
+  const Node* statement = nullptr;
+  const Node* pointer = nullptr;
+  const Node* size = nullptr;
+};
+
+std::vector<Allocation> allocations(const Syntax& syntax);
+
+// The subscript in `p[3] = 1;` or `p[3].x = 1;`, given this use of `p`. Null for any other use.
+const Node* element_set_through(const Node& use);
+
+}  // namespace cushrink
