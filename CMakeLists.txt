@@ -27,6 +27,7 @@ add_subdirectory(cli)
 if(CUSHRINK_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench/emulator)
 endif()
 
 include(cmake/install.cmake)

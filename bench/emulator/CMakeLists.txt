@@ -1,0 +1,2 @@
+add_executable(emulator-conformance conformance.cpp)
+target_link_libraries(emulator-conformance PRIVATE emulator_fixtures support CUDA::cudart_static)

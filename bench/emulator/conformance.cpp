@@ -1,0 +1,131 @@
+// Compares the emulator with a GPU. docs/emulator.md says how to run it.
+
+#include <cuda_runtime.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <span>
+
+#include "compile.h"
+#include "edge_values.h"
+#include "emulator/instructions/formats.h"
+#include "forms.h"
+#include "support/files.h"
+
+namespace {
+
+using namespace cushrink;
+using namespace cushrink::testing;
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+Words run_on_gpu(const Experiment& experiment) {
+  Words output(experiment.output_words);
+  cudaLibrary_t library = nullptr;
+  cudaKernel_t kernel = nullptr;
+  void* in = nullptr;
+  void* out = nullptr;
+  void* arguments[] = {&in, &out};
+  check(cudaLibraryLoadData(&library, experiment.image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  check(cudaLibraryGetKernel(&kernel, library, experiment.kernel.c_str()));
+  check(cudaMalloc(&in, 8 * (experiment.input.size() + output.size())));
+  out = static_cast<std::uint64_t*>(in) + experiment.input.size();
+  check(cudaMemcpy(in, experiment.input.data(), 8 * experiment.input.size(), cudaMemcpyHostToDevice));
+  check(cudaMemset(out, 0, 8 * output.size()));
+  check(cudaLaunchKernel(kernel, experiment.blocks, experiment.threads, arguments, 0, nullptr));
+  check(cudaMemcpy(output.data(), out, 8 * output.size(), cudaMemcpyDeviceToHost));
+  check(cudaFree(in));
+  check(cudaLibraryUnload(library));
+  return output;
+}
+
+// The GPU's answers are kept in a folder, so that a fix can be checked on a machine that has none.
+Words answers_for(const Form& form, const fs::path& folder) {
+  const fs::path file = folder / digest({Words(form.text.begin(), form.text.end())});
+  Words answers(form.experiment.output_words);
+  if (const std::string saved = fs::exists(file) ? read_file(file) : ""; saved.size() == 8 * answers.size()) {
+    std::memcpy(answers.data(), saved.data(), saved.size());
+  } else {
+    answers = run_on_gpu(form.experiment);
+    write_file(file, {reinterpret_cast<const char*>(answers.data()), 8 * answers.size()});
+  }
+  return answers;
+}
+
+// A subnormal result may be off by its last bit.
+bool agree(const Pattern& pattern, emulator::Type type, std::uint64_t emulated, std::uint64_t real) {
+  if (emulated == real || !pattern.is_approximate()) return emulated == real;
+  const double relative = std::stod(pattern.answer.substr(1));
+  const double absolute = std::stod(pattern.answer.substr(pattern.answer.find(',') + 1));
+  const double x = emulator::value_of(emulated, type);
+  const double y = emulator::value_of(real, type);
+  if (!std::isfinite(x) || !std::isfinite(y)) return std::isnan(x) && std::isnan(y);
+  return std::fabs(x - y) <= relative * std::fabs(y) + absolute + emulator::value_of(1, type);
+}
+
+bool compare(const Pattern& pattern, const Form& form, const Words& real) {
+  const Words emulated = run_on_emulator(form.experiment);
+  int differences = 0;
+  for (std::size_t i = 0; i < real.size(); ++i) {
+    if (agree(pattern, form.result, emulated[i], real[i]) || ++differences > 4) continue;
+    fmt::print(stderr, "{}: of {:x} the emulator makes {:x} and the GPU {:x}\n", form.text,
+               fmt::join(std::span(form.experiment.input).subspan(i / 2 * 4, 4), " "), emulated[i], real[i]);
+  }
+  if (differences != 0) fmt::print(stderr, "{}: {} results differ\n", form.text, differences);
+  return differences == 0;
+}
+
+// Prints the patterns with the GPU's digests.
+int compare_instructions(const std::string& file, const fs::path& folder) {
+  fs::create_directories(folder);
+  int forms = 0;
+  int failures = 0;
+  for (const Pattern& pattern : read_patterns(file)) {
+    std::vector<Words> answers;
+    for (const Form& form : forms_of(pattern)) {
+      ++forms;
+      failures += !compare(pattern, form, answers.emplace_back(answers_for(form, folder)));
+    }
+    fmt::print("{} {}\n", pattern.is_approximate() ? pattern.answer : digest(answers), pattern.text);
+  }
+  fmt::print(stderr, "{} of {} forms agree\n", forms - failures, forms);
+  return failures;
+}
+
+// For programs from random_kernel.py. The GPU runs what ptxas made of the same debug PTX.
+int compare_programs(std::span<char*> files) {
+  Experiment experiment{.kernel = "_Z3mixPKjPj", .blocks = 2, .threads = 128, .output_words = 128};
+  const Words values = operand_values("u32", 2, 1536);
+  for (std::size_t i = 512; i < values.size(); i += 2) experiment.input.push_back(values[i] | values[i + 1] << 32);
+  int failures = 0;
+  for (const char* file : files) {
+    const std::string program = read_file(file);
+    const std::size_t begin = program.find("typedef");
+    const Compiled compiled = compile(program.substr(begin, program.find("int main") - begin), Build::debug, true);
+    experiment.image = compiled.ptx;
+    const Words emulated = run_on_emulator(experiment);
+    experiment.image = compiled.cubin;
+    const bool same = emulated == run_on_gpu(experiment);
+    failures += !same;
+    fmt::print("{} {}\n", same ? "agrees" : "differs", file);
+  }
+  return failures;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string_view verb = argc > 1 ? argv[1] : "";
+  if (verb == "instructions" && argc == 4) return compare_instructions(argv[2], argv[3]) != 0;
+  if (verb == "programs") return compare_programs(std::span(argv, argc).subspan(2)) != 0;
+  std::fputs("usage: emulator-conformance instructions PATTERNS ANSWER_FOLDER\n"
+             "       emulator-conformance programs FILE...\n", stderr);
+  return 2;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "emulator-conformance: %s\n", error.what());
+  return 3;
+}
