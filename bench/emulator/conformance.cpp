@@ -122,8 +122,10 @@ int main(int argc, char** argv) try {
   const std::string_view verb = argc > 1 ? argv[1] : "";
   if (verb == "instructions" && argc == 4) return compare_instructions(argv[2], argv[3]) != 0;
   if (verb == "programs") return compare_programs(std::span(argv, argc).subspan(2)) != 0;
-  std::fputs("usage: emulator-conformance instructions PATTERNS ANSWER_FOLDER\n"
-             "       emulator-conformance programs FILE...\n", stderr);
+  std::fputs(
+      "usage: emulator-conformance instructions PATTERNS ANSWER_FOLDER\n"
+      "       emulator-conformance programs FILE...\n",
+      stderr);
   return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "emulator-conformance: %s\n", error.what());

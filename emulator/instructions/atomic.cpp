@@ -19,9 +19,14 @@ enum class Operation : std::uint8_t {
   compare
 };
 
-// Floats are flushed to zero in global memory, but not in shared memory.
+// Floats are flushed to zero in global memory, but not in shared memory. The two also pass on different NaNs.
 Word add_floats(Type type, bool in_shared, Word a, Word b) {
-  if (type.bits == 64) return bits_of(as_double(a) + as_double(b));
+  if (type.bits == 64) {
+    for (const Word operand : {in_shared ? a : b, in_shared ? b : a}) {
+      if (std::isnan(as_double(operand))) return operand | Word{in_shared} << 51;
+    }
+    return bits_of(as_double(a) + as_double(b));
+  }
   if (type.bits == 32 && in_shared) return bits_of(as_float(a) + as_float(b));
   if (type.bits == 32) return flushed(bits_of(as_float(flushed(a, type)) + as_float(flushed(b, type))), type);
   const auto half = [&](unsigned shift) {

@@ -8,8 +8,10 @@ namespace {
 
 enum ConversionFlags : std::uint8_t { to_whole = 1, stays_finite = 2 };
 
-// .ftz applies only to 32-bit floats.
-double source_value(const Mode& mode, Word a) { return value_of(a, mode.from, mode.flush && mode.from.bits == 32); }
+// .ftz applies only to 32-bit floats, and not on their way to a half.
+double source_value(const Mode& mode, Word a) {
+  return value_of(a, mode.from, mode.flush && mode.from.bits == 32 && !(mode.type.is_float() && mode.type.bits == 16));
+}
 
 double whole(double value, Rounding rounding) {
   if (rounding == Rounding::zero) return std::trunc(value);
@@ -44,12 +46,25 @@ Word float_to_integer(const Mode& mode, Word a) {
   return clamp_to(mode.type, static_cast<Wide>(std::clamp(value, -0x1p65, 0x1p65)));
 }
 
+// To or from a double, a NaN keeps what fits of its payload. A bfloat16 or TensorFloat is just a part of a float's
+// bits.
+Word converted_nan(const Mode& mode, Word a) {
+  const Type from = mode.from;
+  const Type to = mode.type;
+  if (to.kind == Type::Kind::tensor_float)
+    return (mode.rounding == Rounding::nearest_away ? a : canonical_nan(to)) & ~low_bits(13);
+  if (from.kind == Type::Kind::bfloat && to.bits == 32) return a << 16;
+  if (from.bits != 64 && to.bits != 64) return canonical_nan(to);
+  if (mode.flush && from.bits == 32) a = canonical_nan(from);
+  const int from_fraction = std::countr_zero(infinity_of(from));
+  const int to_fraction = std::countr_zero(infinity_of(to));
+  const Word payload = (a << (64 - from_fraction) | Word{1} << 63) >> (64 - to_fraction);
+  return (a & sign_bit(from) ? sign_bit(to) : 0) | infinity_of(to) | payload;
+}
+
 Word float_to_float(const Mode& mode, Word a) {
   const double value = source_value(mode, a);
-  // To or from a double, a NaN keeps what fits of its payload.
-  if (std::isnan(value) && !mode.saturate && mode.type.bits + mode.from.bits >= 96) {
-    return mode.type.bits == 64 ? bits_of(value + 0) : std::bit_cast<std::uint32_t>(static_cast<float>(value));
-  }
+  if (std::isnan(value) && !mode.saturate) return converted_nan(mode, a);
   return rounded(mode, mode.variant & to_whole ? whole(value, mode.rounding) : value);
 }
 

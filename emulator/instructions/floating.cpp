@@ -21,22 +21,44 @@ Word on_floats(const Mode&, Word a, Word b, Word c) {
   return bits_of(Operation(as_float(a), as_float(b), as_float(c)));
 }
 
+constexpr Word quiet_bit = Word{1} << 51;
+
+// Of several NaNs a GPU passes on the second operand's, then the third's. A division prefers the first.
 template <auto Operation>
 Word on_doubles(const Mode&, Word a, Word b, Word c) {
-  return bits_of(Operation(as_double(a), as_double(b), as_double(c)));
+  const double result = Operation(as_double(a), as_double(b), as_double(c));
+  if (!std::isnan(result)) return bits_of(result);
+  const bool divides = std::is_same_v<decltype(Operation), std::remove_const_t<decltype(divide)>>;
+  for (const Word operand : {divides ? a : b, c, divides ? b : a}) {
+    if (std::isnan(as_double(operand))) return operand | quiet_bit;
+  }
+  return bits_of(result);
+}
+
+// With .ftz, a result that only the coarser rounding of subnormal numbers lifts to the least normal one is flushed.
+template <auto Operation>
+Word finish_arithmetic(const Mode& mode, Word result, Word a, Word b, Word c) {
+  const Word magnitude = result & ~sign_bit(mode.type);
+  if (mode.flush && flushed(magnitude, mode.type) != 0 && flushed(magnitude - 1, mode.type) == 0) {
+    const double exact =
+        Operation(value_of(a, mode.type, true), value_of(b, mode.type, true), value_of(c, mode.type, true));
+    if ((round_to(mode.type, 2 * exact, mode.rounding) & ~sign_bit(mode.type)) < 2 * magnitude) result -= magnitude;
+  }
+  return finished(mode, result);
 }
 
 template <auto Operation>
 Word on_modified_floats(const Mode& mode, Word a, Word b, Word c) {
   const auto in = [&](Word bits) { return mode.flush ? flushed(bits, mode.type) : bits; };
-  return finished(mode, on_floats<Operation>(mode, in(a), in(b), in(c)));
+  return finish_arithmetic<Operation>(mode, on_floats<Operation>(mode, in(a), in(b), in(c)), a, b, c);
 }
 
 // A double holds the sum or product of two halves exactly, or so nearly that rounding it again does no harm.
 template <auto Operation>
 Word through_double(const Mode& mode, Word a, Word b, Word c) {
   const auto in = [&](Word bits) { return value_of(bits, mode.type, mode.flush); };
-  return finished(mode, round_to(mode.type, Operation(in(a), in(b), in(c)), Rounding::nearest));
+  return finish_arithmetic<Operation>(mode, round_to(mode.type, Operation(in(a), in(b), in(c)), Rounding::nearest), a,
+                                      b, c);
 }
 
 // A fused result can lie a hair beside a tie. Moving an inexact sum to an odd last bit keeps it on its side.
@@ -71,17 +93,18 @@ void decode_exact(Statement& s) {
   if (type.bits == 16) handler = for_each_element<through_double<OnHalves>>(type);
   s.instruction.inner = handler;
   s.compute(s.mode.rounding == Rounding::nearest ? handler : with_rounding, SourceCount);
+  for (std::size_t i = SourceCount; i < 3; ++i) s.instruction.sources[i] = s.scopes.row_of({});
 }
 
 // An approximate instruction gives the correctly rounded result, which is within any error that the ISA allows.
 template <double (*Function)(double)>
 Word approximate(const Mode& mode, Word a, Word, Word) {
-  const double value = Function(value_of(a, mode.type, mode.flush));
+  // With .ftz a double has only its upper word.
+  const Word kept = mode.flush && mode.type.bits == 64 ? ~low_bits(32) : ~Word{0};
+  const double value = Function(value_of(a & kept, mode.type, mode.flush));
   if (mode.type.bits == 16) return finished(mode, round_to(mode.type, value, Rounding::nearest));
   if (mode.type.bits == 32) return finished(mode, bits_of(static_cast<float>(value)));
-  // With .ftz a double has only its upper word.
-  return mode.flush ? finished(mode, std::isnan(value) ? canonical_nan(mode.type) : bits_of(value)) >> 32 << 32
-                    : bits_of(value);
+  return finished(mode, mode.flush && std::isnan(value) ? canonical_nan(mode.type) : bits_of(value)) & kept;
 }
 
 double inverse(double a) { return 1 / a; }
@@ -116,8 +139,6 @@ void decode_root(Statement& s) {
   s.take("approx");
   decode_exact<root, 1>(s);
 }
-
-constexpr Word quiet_bit = Word{1} << 51;
 
 template <bool Negate>
 Word change_sign(const Mode& mode, Word a, Word, Word) {

@@ -46,11 +46,11 @@ Word then_add_saturated(const Mode& mode, Word a, Word b, Word c) {
   return add_saturated<1>(mode, Multiply(mode, a, b), c);
 }
 
-// For subtraction the flag is a borrow.
+// A subtraction adds the complement, so that its flag is the opposite of a borrow.
 template <int Sign>
 TwoWords add_with_carry(const Mode& mode, Word a, Word b, Word carry) {
   const Word mask = low_bits(mode.type.bits);
-  const Wide sum = Wide{a & mask} + Sign * (Wide{b & mask} + (carry & 1));
+  const Wide sum = Wide{a & mask} + ((Sign > 0 ? b : ~b) & mask) + (carry & 1);
   return {static_cast<Word>(sum), static_cast<Word>(sum >> mode.type.bits) & 1};
 }
 
@@ -87,7 +87,7 @@ bool decode_carry(Statement& s, Handler handler, std::size_t source_count) {
   const bool writes = s.take("cc");
   if (!reads && !writes) return false;
   s.compute(handler, source_count);
-  s.add_source_row(reads ? s.scopes.carry() : s.scopes.row_of({}));
+  s.add_source_row(reads ? s.scopes.carry() : s.scopes.row_of({.value = s.name() == "sub"}));
   s.add_destination_row(writes ? s.scopes.carry() : no_row);
   return true;
 }

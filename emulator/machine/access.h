@@ -10,6 +10,14 @@ namespace cushrink::emulator {
 struct Place {
   Region* region = nullptr;  // Null for the thread's local memory.
   std::size_t offset = 0;
+
+  // In local memory, a place is a part of a word.
+  Row row() const { return offset / 8; }
+  unsigned shift() const { return offset % 8 * 8; }
+  Word insert(Word word, unsigned bytes, Word value) const {
+    const Word field = low_bits(8 * bytes) << shift();
+    return (word & ~field) | (value << shift() & field);
+  }
 };
 
 // The threads' view of memory: it checks addresses, and reads and writes words with their taints.
@@ -30,27 +38,32 @@ class Access {
 
   Word read(Place place, unsigned lane, unsigned bytes) const {
     if (place.region != nullptr) return load_word(place.region->data + place.offset, bytes);
-    return local_row(place)[lane] >> shift(place) & low_bits(8 * bytes);
+    return local_row(place)[lane] >> place.shift() & low_bits(8 * bytes);
   }
   void write(Place place, unsigned lane, unsigned bytes, Word value) const {
     if (place.region != nullptr) return store_word(place.region->data + place.offset, bytes, value);
     Word& word = local_row(place)[lane];
-    word = insert(word, place, bytes, value);
+    word = place.insert(word, bytes, value);
+  }
+
+  Word* local_row(Place place) const {
+    if (place.row() >= context_.warp.local.size()) grow_local(place.row() + 1);
+    return context_.warp.local[place.row()];
   }
 
   // Each follows the read or write of the same bytes.
   Taint read_taint(Place place, unsigned lane, unsigned bytes) const {
     if (place.region != nullptr) return place.region->read_taint(place.offset, bytes);
-    Taint taint = context_.warp.local.taint(place.offset / 8, lane);
-    taint.bits = taint.bits >> shift(place) & low_bits(8 * bytes);
+    Taint taint = context_.warp.local.taint(place.row(), lane);
+    taint.bits = taint.bits >> place.shift() & low_bits(8 * bytes);
     return taint;
   }
   void write_taint(Place place, unsigned lane, unsigned bytes, const Taint& taint) const {
     if (place.region != nullptr) return place.region->write_taint(place.offset, bytes, taint);
-    const Taint old = context_.warp.local.taint(place.offset / 8, lane);
+    const Taint old = context_.warp.local.taint(place.row(), lane);
     Taint merged = taint ? taint : old;
-    merged.bits = insert(old.bits, place, bytes, taint.bits);
-    context_.warp.local.set_taint(place.offset / 8, lane, merged);
+    merged.bits = place.insert(old.bits, bytes, taint.bits);
+    context_.warp.local.set_taint(place.row(), lane, merged);
   }
 
  private:
@@ -60,16 +73,6 @@ class Access {
     std::size_t starts = 0;  // How many addresses an access may start at.
     Place place;
   };
-
-  static unsigned shift(Place place) { return place.offset % 8 * 8; }
-  static Word insert(Word word, Place place, unsigned bytes, Word value) {
-    const Word field = low_bits(8 * bytes) << shift(place);
-    return (word & ~field) | (value << shift(place) & field);
-  }
-  Word* local_row(Place place) const {
-    if (place.offset / 8 >= context_.warp.local.size()) grow_local(place.offset / 8 + 1);
-    return context_.warp.local[place.offset / 8];
-  }
 
   void grow_local(Row rows) const;
   Extent extent_of(Address address) const;

@@ -70,7 +70,7 @@ class Launch {
   Region scratch;  // Takes the accesses that miss all memory without a fault.
 
   LaunchResult result;
-  std::uint64_t signals = 0;  // How often an atomic or volatile write has changed memory.
+  std::uint64_t signals = 0;  // How often an atomic operation has changed memory.
   Findings findings;
   Races races;
 

@@ -51,7 +51,7 @@ class Formatter {
     const std::string flags(take_all_of("-+ #0"));
     const int width = field_size();
     const int precision = rest_.starts_with('.') ? (take(1), field_size()) : -1;
-    const std::string_view length = take_all_of("hlLjzt");
+    const std::string_view length = take_all_of("hl");  // A GPU knows no others, and prints %zu as it stands.
     const std::string conversion(take(1));
     const auto is = [&](std::string_view letters) { return conversion.find_first_of(letters) == 0; };
     const auto append = [&](const std::string& ending, auto value) {

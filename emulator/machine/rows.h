@@ -49,9 +49,8 @@ class Rows {
   // Makes some lanes of some rows like new.
   void forget(Row begin, Row end, Lanes lanes) {
     for (Row row = begin; row < std::min(end, size()); ++row) {
+      set_plain_bits(row, lanes, ~Word{0});
       fill(row, lanes, 0);
-      states_[row].undefined |= lanes;
-      states_[row].unwritten |= lanes;
     }
   }
   void fill(Row row, Lanes lanes, Word value) {
@@ -68,7 +67,7 @@ class Rows {
   void define(Row row, Lanes lanes) { states_[row].undefined &= ~lanes; }
   Taint taint(Row row, unsigned lane) const {
     if (!has_lane(states_[row].undefined, lane)) return {};
-    if (has_lane(states_[row].unwritten, lane)) return {.bits = ~Word{0}};
+    if (has_lane(states_[row].plain, lane)) return {.bits = states_[row].plain_bits};
     return taints_[std::size_t{row} * width_ + lane];
   }
   void set_taint(Row row, unsigned lane, const Taint& taint) {
@@ -76,14 +75,39 @@ class Rows {
     if (taints_.size() < values_.size()) taints_.resize(values_.size());
     taints_[std::size_t{row} * width_ + lane] = taint;
     states_[row].undefined |= lane_bit(lane);
-    states_[row].unwritten &= ~lane_bit(lane);
+    states_[row].plain &= ~lane_bit(lane);
+  }
+  void define_bits(Row row, Lanes lanes, Word bits) {
+    const State state = states_[row];
+    const Lanes plain = lanes & state.undefined & state.plain;
+    for (const unsigned lane : LanesOf{lanes & state.undefined & ~plain}) {
+      Taint rest = taint(row, lane);
+      rest.bits &= ~bits;
+      set_taint(row, lane, rest);
+    }
+    if ((state.plain_bits & ~bits) == 0) {
+      define(row, plain);
+    } else if (plain != 0) {
+      set_plain_bits(row, plain, state.plain_bits & ~bits);
+    }
   }
 
  private:
   struct State {
     Lanes undefined = all_lanes;
-    Lanes unwritten = all_lanes;  // Of the undefined lanes, those that have no entry in taints_.
+    // Mostly the undefined lanes were never read and lack the same bits. These need no entry in taints_.
+    Lanes plain = all_lanes;
+    Word plain_bits = ~Word{0};
   };
+
+  void set_plain_bits(Row row, Lanes lanes, Word bits) {
+    State& state = states_[row];
+    if (bits != state.plain_bits) {
+      for (const unsigned lane : LanesOf{state.undefined & state.plain & ~lanes & static_cast<Lanes>(low_bits(width_))})
+        set_taint(row, lane, {state.plain_bits});
+    }
+    state = {state.undefined | lanes, state.plain | lanes, bits};
+  }
 
   unsigned width_ = 0;
   std::vector<Word> values_;

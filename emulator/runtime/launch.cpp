@@ -108,11 +108,15 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
+// The emulator lets more blocks in while those that run wait for them, so any launch is cooperative.
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        std::size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
   for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
     if (attribute.id == cudaLaunchAttributeClusterDimension) needs_gpu("launches thread block clusters");
-    if (attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative)
-      needs_gpu("makes a cooperative launch");
   }
   return cudaLaunchKernel(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
                           config->stream);

@@ -39,6 +39,7 @@ int attribute_value(const Runtime& runtime, cudaDeviceAttr attribute) {
       {cudaDevAttrHostRegisterSupported, 1},
       {cudaDevAttrUnifiedAddressing, 1},
       {cudaDevAttrManagedMemory, 1},
+      {cudaDevAttrCooperativeLaunch, 1},
       {cudaDevAttrConcurrentManagedAccess, 1},
       {cudaDevAttrMemoryPoolsSupported, 1},
   };
@@ -69,6 +70,7 @@ cudaDeviceProp properties_of(const Runtime& runtime) {
   device.memPitch = value(cudaDevAttrMaxPitch);
   device.regsPerBlock = value(cudaDevAttrMaxRegistersPerBlock);
   device.regsPerMultiprocessor = value(cudaDevAttrMaxRegistersPerMultiprocessor);
+  device.cooperativeLaunch = value(cudaDevAttrCooperativeLaunch);
   device.multiProcessorCount = value(cudaDevAttrMultiProcessorCount);
   device.maxThreadsPerMultiProcessor = value(cudaDevAttrMaxThreadsPerMultiProcessor);
   device.maxBlocksPerMultiProcessor = value(cudaDevAttrMaxBlocksPerMultiprocessor);
