@@ -9,7 +9,7 @@
 #include "oracle/launch/isolate/shrinker.h"
 #include "oracle/launch/isolate/thread_window.h"
 #include "oracle/launch/isolate/typing.h"
-#include "oracle/launch/isolate/write_main.h"
+#include "oracle/launch/isolate/write_candidate.h"
 #include "oracle/launch/launch_subject.h"
 #include "program/symbol_name.h"
 

@@ -1,6 +1,7 @@
-#include "oracle/launch/isolate/write_main.h"
+#include "oracle/launch/isolate/write_candidate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
