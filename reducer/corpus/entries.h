@@ -12,7 +12,7 @@ namespace cushrink {
 // A program whose task is done.
 struct Entry {
   Corpus::Member member;
-  Outcome outcome;
+  TaskResult outcome;
 };
 
 // Groups the entries that have a fault, and copies each group's best result to bugs/ in the output folder.

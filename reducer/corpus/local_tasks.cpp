@@ -16,7 +16,7 @@ void run_until_settled(const fs::path& file, unsigned jobs, Seconds time_limit) 
     const ProcessResult result =
         run({.arguments = {this_program(), "task", file, "-j", std::to_string(jobs)}, .time_limit = last_resort});
     if (result.end == ProcessResult::End::time_limit) {
-      write_outcome(file, {Outcome::State::bad_input, "no end after " + duration_text(last_resort.count())});
+      write_outcome(file, {TaskResult::State::bad_input, "no end after " + duration_text(last_resort.count())});
     }
     if (settle(file, attempt, result.err)) return;
   }

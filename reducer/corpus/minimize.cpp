@@ -91,11 +91,11 @@ class Minimization {
   Corpus collect() {
     std::vector<Entry> entries;
     for (const auto& [file, names] : programs_) {
-      const std::optional<Outcome> outcome = read_outcome(file);
+      const std::optional<TaskResult> outcome = read_outcome(file);
       for (const std::string& name : names) {
         if (!outcome) {
           corpus_.pending.push_back(name);
-        } else if (outcome->state == Outcome::State::done) {
+        } else if (outcome->state == TaskResult::State::done) {
           entries.push_back({{name, results_of(file)}, *outcome});
         } else {
           corpus_.errors[name] = outcome->message;
@@ -125,10 +125,10 @@ class Minimization {
 
   // An outcome stands unless the machine failed it, has changed since, or now has more time for it.
   bool needs_work(const fs::path& file, const std::optional<Settings>& here) const {
-    const std::optional<Outcome> outcome = read_outcome(file);
-    if (outcome && outcome->state == Outcome::State::broken_environment) forget_outcome(file);
-    if (!outcome || outcome->state == Outcome::State::broken_environment) return true;
-    if (outcome->state == Outcome::State::bad_input || options_.cover) return false;
+    const std::optional<TaskResult> outcome = read_outcome(file);
+    if (outcome && outcome->state == TaskResult::State::broken_environment) forget_outcome(file);
+    if (!outcome || outcome->state == TaskResult::State::broken_environment) return true;
+    if (outcome->state == TaskResult::State::bad_input || options_.cover) return false;
     const Report& report = outcome->report;
     const bool moved = here && (here->on_gpu() != (report.machine.device == "gpu") ||
                                 toolkit(here->release.nvcc).version != report.machine.release_nvcc);
@@ -140,8 +140,9 @@ class Minimization {
   }
 
   std::string describe(const fs::path& file) const {
-    const Outcome outcome = read_outcome(file).value();
-    if (outcome.state != Outcome::State::done) return "error: " + outcome.message.substr(0, outcome.message.find('\n'));
+    const TaskResult outcome = read_outcome(file).value();
+    if (outcome.state != TaskResult::State::done)
+      return "error: " + outcome.message.substr(0, outcome.message.find('\n'));
     if (options_.cover) return counted(outcome.marks.size(), "feature");
     if (!outcome.report.has_fault()) return "clean";
     return fmt::format("{}, {}", cause_title(outcome.report.cause.kind), counted(outcome.report.after.tokens, "token"));

@@ -101,8 +101,8 @@ void run_all(Jobs& jobs, std::vector<fs::path> files, const Slurm& slurm, const 
   };
   const auto take_finished = [&] {
     take([](const fs::path& file) {
-      const std::optional<Outcome> outcome = read_outcome(file);
-      return outcome && outcome->state != Outcome::State::broken_environment;
+      const std::optional<TaskResult> outcome = read_outcome(file);
+      return outcome && outcome->state != TaskResult::State::broken_environment;
     });
   };
   jobs.wait(take_finished);
@@ -156,9 +156,9 @@ Report reduce_with_slurm(const JobOptions& job, std::optional<Seconds> time_limi
   listener.note("Follow it with: " + shell_join({"cushrink", "status", job.folder}));
   run_tasks_with_slurm({file}, slurm, folder, listener, [](const fs::path&) {});
 
-  const Outcome outcome = read_outcome(file).value();
-  if (outcome.state == Outcome::State::bad_input) throw UsageError(outcome.message);
-  if (outcome.state == Outcome::State::broken_environment) throw EnvironmentError(outcome.message);
+  const TaskResult outcome = read_outcome(file).value();
+  if (outcome.state == TaskResult::State::bad_input) throw UsageError(outcome.message);
+  if (outcome.state == TaskResult::State::broken_environment) throw EnvironmentError(outcome.message);
   return outcome.report;
 }
 

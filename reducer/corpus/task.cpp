@@ -82,12 +82,12 @@ void drop_bulky_parts(Report& report) {
   report.history.clear();
 }
 
-Outcome perform(const fs::path& file, const Task& task, const Listener& listener) {
+TaskResult perform(const fs::path& file, const Task& task, const Listener& listener) {
   if (task.kind == Task::Kind::features) {
     if (task.time_limit) stop_after(*task.time_limit);
     return {.marks = ptx_features(release_ptx(task.job))};
   }
-  Outcome outcome{.report = reduce_or_resume(file, task, listener)};
+  TaskResult outcome{.report = reduce_or_resume(file, task, listener)};
   if (!outcome.report.finished && (stop_reason() == StopReason::interrupt || !outcome.report.has_fault())) {
     throw Stopped();
   }
@@ -106,15 +106,15 @@ void write_task(const fs::path& file, const Task& task) {
   store(file, stored);
 }
 
-void write_outcome(const fs::path& task_file, const Outcome& outcome) {
+void write_outcome(const fs::path& task_file, const TaskResult& outcome) {
   store(outcome_file(task_file),
         {{"state", outcome.state}, {"message", outcome.message}, {"report", outcome.report}, {"marks", outcome.marks}});
 }
 
-std::optional<Outcome> read_outcome(const fs::path& task_file) {
+std::optional<TaskResult> read_outcome(const fs::path& task_file) {
   const std::optional<json> stored = load(outcome_file(task_file));
   if (!stored) return {};
-  return Outcome{stored->at("state"), stored->at("message"), stored->at("report"), stored->at("marks")};
+  return TaskResult{stored->at("state"), stored->at("message"), stored->at("report"), stored->at("marks")};
 }
 
 void forget_outcome(const fs::path& task_file) { fs::remove(outcome_file(task_file)); }
@@ -130,26 +130,26 @@ void run_task(const fs::path& file, unsigned jobs, const Listener& listener) {
   try {
     write_outcome(file, perform(file, task, listener));
   } catch (const UsageError& error) {
-    write_outcome(file, {Outcome::State::bad_input, error.what()});
+    write_outcome(file, {TaskResult::State::bad_input, error.what()});
   } catch (const EnvironmentError& error) {
-    write_outcome(file, {Outcome::State::broken_environment, error.what()});
+    write_outcome(file, {TaskResult::State::broken_environment, error.what()});
   } catch (const Stopped&) {
     if (stop_reason() != StopReason::time_limit) throw;
-    write_outcome(file, {Outcome::State::bad_input, "no verdict after " + duration_text(task.time_limit->count())});
+    write_outcome(file, {TaskResult::State::bad_input, "no verdict after " + duration_text(task.time_limit->count())});
   }
 }
 
 bool settle(const fs::path& task_file, int attempt, const std::string& log) {
   constexpr std::size_t log_tail = 500;
-  const std::optional<Outcome> outcome = read_outcome(task_file);
-  if (outcome && outcome->state != Outcome::State::broken_environment) return true;
+  const std::optional<TaskResult> outcome = read_outcome(task_file);
+  if (outcome && outcome->state != TaskResult::State::broken_environment) return true;
   if (attempt < most_attempts) {
     forget_outcome(task_file);
     return false;
   }
   if (!outcome) {
     const std::string tail = log.substr(log.size() - std::min(log.size(), log_tail));
-    write_outcome(task_file, {Outcome::State::broken_environment,
+    write_outcome(task_file, {TaskResult::State::broken_environment,
                               fmt::format("its task ended {} times without a result. {}", attempt, tail)});
   }
   return true;

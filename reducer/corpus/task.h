@@ -22,7 +22,7 @@ struct Task {
   std::optional<Seconds> time_limit;  // Over all its runs.
 };
 
-struct Outcome {
+struct TaskResult {
   enum class State { done, bad_input, broken_environment };
 
   State state = State::done;
@@ -32,9 +32,9 @@ struct Outcome {
 };
 
 void write_task(const std::filesystem::path& file, const Task& task);
-void write_outcome(const std::filesystem::path& task_file, const Outcome& outcome);
+void write_outcome(const std::filesystem::path& task_file, const TaskResult& outcome);
 // Nothing if there is none, or none that this version can read.
-std::optional<Outcome> read_outcome(const std::filesystem::path& task_file);
+std::optional<TaskResult> read_outcome(const std::filesystem::path& task_file);
 void forget_outcome(const std::filesystem::path& task_file);
 // The task's next run starts from the beginning.
 void forget_progress(const std::filesystem::path& task_file);

@@ -25,7 +25,7 @@ Narrator::Narrator(Listener listener, Progress so_far)
       }) {}
 
 void Narrator::advance_clock() {
-  progress_.seconds = (std::chrono::steady_clock::now() - start_).count();
+  progress_.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
   recent_counts_.emplace_back(progress_.seconds, progress_.candidates);
   while (recent_counts_.front().first < progress_.seconds - kSecondsInRate) recent_counts_.pop_front();
   const auto [then, candidates_then] = recent_counts_.front();
