@@ -5,8 +5,10 @@ namespace cushrink {
 // Each is defined by the file of its name, and returns that file's one pass.
 const Pass& array_to_scalar();
 const Pass& collapse_bases();
+const Pass& copy_templates();
 const Pass& cut_trip_count();
 const Pass& delete_statements();
+const Pass& demote_template_parameters();
 const Pass& drop_casts();
 const Pass& drop_jumps();
 const Pass& drop_parentheses();
@@ -14,6 +16,7 @@ const Pass& drop_specifiers();
 const Pass& drop_this();
 const Pass& expand_library_types();
 const Pass& expand_macros();
+const Pass& expand_packs();
 const Pass& fix_shared_size();
 const Pass& fix_thread_indices();
 const Pass& flatten_blocks();
@@ -33,6 +36,7 @@ const Pass& join_definitions();
 const Pass& merge_declarations();
 const Pass& methods_to_functions();
 const Pass& pass_as_argument();
+const Pass& pointers_to_references();
 const Pass& promote_specialisations();
 const Pass& propagate_copies();
 const Pass& raise_literals();
@@ -129,11 +133,13 @@ const std::vector<const Pass*>& all_passes() {
       &remove_bases(),
       &inline_functions(),
       &promote_specialisations(),
+      &expand_packs(),
       &collapse_bases(),
       &inline_constructors(),
       &unwrap_structs(),
       &split_structs(),
       &select_fields(),
+      &demote_template_parameters(),
       &drop_jumps(),
       &flatten_nest(),
       &cut_trip_count(),
@@ -162,6 +168,7 @@ const std::vector<const Pass*>& all_passes() {
       &remove_enumerations(),
       &hoist_members(),
       &drop_this(),
+      &pointers_to_references(),
       &remove_member_initialisers(),
       &drop_specifiers(),
       &remove_cuda_qualifiers(),
@@ -181,6 +188,7 @@ const std::vector<const Pass*>& all_passes() {
       &restore_names(),
       &inline_calls(),
       &methods_to_functions(),
+      &copy_templates(),
       &unroll_loops(),
       &expand_library_types(),
       &raise_literals(),

@@ -2,10 +2,12 @@
 #include <set>
 
 #include "passes/cxx/constructors.h"
+#include "passes/cxx/placement.h"
 #include "passes/cxx/records.h"
 #include "passes/cxx/templates.h"
 #include "passes/nesting.h"
 #include "passes/rewrite.h"
+#include "program/neighbours.h"
 
 namespace cushrink {
 namespace {
@@ -33,7 +35,8 @@ class Collapse {
       if (!inlined) return {};
       edit += *inlined;
     }
-    return outermost(edit + replace_specifier() + Edit::insert(derived_.list_range.begin + 1, inherited_members()));
+    return outermost(edit + replace_specifier() + remove_overrides() +
+                     Edit::insert(derived_.list_range.begin + 1, inherited_members()));
   }
 
  private:
@@ -44,6 +47,14 @@ class Collapse {
     const Nodes bases = base_.all(Kind::base);
     return bases.empty() ? remove_after_colon(material_, specifier_)
                          : Edit::replace(specifier_.range, copy_with(span_of(bases), changes_));
+  }
+
+  Edit remove_overrides() const {
+    Edit edit;
+    for (const Token& token : tokens_in(material_.tokens, derived_.list_range)) {
+      if (token.text == "override") edit += Edit::remove(token.range);
+    }
+    return edit;
   }
 
   std::optional<Edit> inline_constructor(const Node& initialiser) const {
@@ -85,11 +96,6 @@ class Collapse {
   const Node& derived_;
   Edit changes_;  // To the base's text.
 };
-
-bool defines_members_elsewhere(const Node& record) {
-  return std::ranges::any_of(record.children,
-                             [](const Node* member) { return member->is(Kind::function) && member->target; });
-}
 
 class CollapseBases final : public Pass {
  public:

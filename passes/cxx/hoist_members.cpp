@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "passes/cxx/placement.h"
 #include "passes/cxx/types.h"
 #include "passes/nesting.h"
@@ -39,6 +41,7 @@ class HoistMembers final : public Pass {
       for (const Node* member : record->children) {
         const Node* declared = declared_by(*member);
         if (!declared || declared->target || declared->flags.has_hidden_uses || globals.has(declared->name)) continue;
+        if (std::ranges::any_of(declared->uses, [](const Node* use) { return use->flags.in_template; })) continue;
         const Edit uses = unqualify_uses(*declared);
         if (uses.replacements.empty() || !needs_nothing_after(*member, record->range.begin)) continue;
         out.push_back(Edit::insert(record->range.begin, copy_with(member->range, uses) + "\n") +

@@ -19,7 +19,9 @@ std::optional<Edit> inline_alias(const Material& material, const Node& alias) {
   std::uint32_t done = 0;
   for (const Node* use : alias.uses) {
     const std::optional<Edit> arguments = substitute_written(material, alias, *use);
-    if (!arguments || use->range.begin < done || use->template_range.empty()) return {};
+    if (!arguments || use->range.begin < done || use->template_range.empty() ||
+        use->range.begin < use->name_range.begin)
+      return {};
     const std::optional<Edit> one =
         replace_type(material, *use, text_of(material, copy_with(alias.type_range, *arguments)));
     if (!one) return {};

@@ -15,16 +15,17 @@ using Choice = std::vector<std::optional<std::string>>;
 
 bool takes_all(const Choice& choice) { return std::ranges::all_of(choice, &Choice::value_type::has_value); }
 
-// The declarations that start with the template's parameters. None if it is a member that only repeats its class's.
+// The declarations that start with the template's parameters. None if one of them has two lists of parameters, or only
+// repeats its class's.
 Nodes heads_of(const Node& declaration) {
   Nodes heads = declaration.redeclarations;
+  if (!heads.empty() && heads.front()->parent->flags.in_template) return {};
   heads.push_back(&declaration);
   for (const Node* member : declaration.children) {
     if (member->is(Kind::declaration) && !member->children.empty()) member = member->children.back();
     const Node* definition = member->is({Kind::function, Kind::variable}) ? member->target : nullptr;
-    if (!declaration.is(Kind::record) || !definition || declaration.contains(*definition) ||
-        !member->template_range.empty())
-      continue;
+    if (!declaration.is(Kind::record) || !definition || declaration.contains(*definition)) continue;
+    if (!member->template_range.empty()) return {};
     heads.push_back(definition->is(Kind::variable) ? definition->parent : definition);
   }
   const std::size_t count = declaration.all(Role::template_parameter).size();

@@ -9,7 +9,9 @@ bool can_move_into(const Node& definition, const Node& declaration) {
   const Node& record = *declaration.parent;
   const auto is_in_sight = [&](const Node& part) {
     const Node* target = part.target;
-    if (!target || definition.contains(*target) || target->range.begin < record.range.end) return true;
+    if (!target || (part.flags.in_template && part.is({Kind::member, Kind::call})) || definition.contains(*target) ||
+        target->range.begin < record.range.end)
+      return true;
     return !target->is(Kind::record) && !target->redeclarations.empty() &&
            target->redeclarations.front()->range.begin < record.range.end;
   };

@@ -86,7 +86,8 @@ class Extraction {
     Nodes calls;
     for (const Node* use : function_.uses) {
       const Node* call = use->flags.is_overloaded ? use : call_of(*use);
-      if (!call || function_.contains(*call)) return {};
+      // In a template, the call may mean another function in another instantiation.
+      if (!call || call->flags.in_template || function_.contains(*call)) return {};
       calls.push_back(call);
     }
     std::ranges::sort(calls);

@@ -32,6 +32,11 @@ bool needs_nothing_after(const Node& node, std::uint32_t offset) {
   });
 }
 
+bool defines_members_elsewhere(const Node& record) {
+  return std::ranges::any_of(record.children,
+                             [](const Node* member) { return member->is(Kind::function) && member->target; });
+}
+
 Globals::Globals(const Syntax& syntax) {
   for (const Node* node : syntax.all({Kind::record, Kind::enumeration, Kind::alias, Kind::function, Kind::variable})) {
     if (node->target || node->name.empty()) continue;

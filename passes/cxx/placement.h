@@ -15,6 +15,8 @@ const Node& top_level_of(const Node& node);
 // All that the node names is declared inside it, or by this offset.
 bool needs_nothing_after(const Node& node, std::uint32_t offset);
 
+bool defines_members_elsewhere(const Node& record);
+
 // The types, functions and variables that are declared outside functions, by name.
 class Globals {
  public:

@@ -115,7 +115,8 @@ Phrase field_value(const Node& expression, const Node& field, const Edit& change
   if (lists_fields(bare)) {
     const std::size_t position = position_of(field);
     const Node* value = position < values.size() ? values[position] : field.child(Role::initialiser);
-    return value ? Phrase::of(*value, changes) : Phrase::word(field.type.is_scalar() ? "0" : "{}");
+    return value ? Phrase::of(*value, changes)
+                 : Phrase::word(field.type.is_arithmetic() || field.type.kind == Type::Kind::pointer ? "0" : "{}");
   }
   const bool is_copied =
       bare.is({Kind::braces, Kind::construct}) && values.size() == 1 && record_of(*values.front()) == record_of(bare);

@@ -143,7 +143,9 @@ class Splitter {
     Range done;
     for (const Node* call : *calls) {
       const Nodes arguments = call->all(Role::argument);
-      if (position >= arguments.size() || function.contains(*call) || done.contains(call->range)) return {};
+      if (position >= arguments.size() || call->flags.in_template || function.contains(*call) ||
+          done.contains(call->range))
+        return {};
       const Node& argument = *arguments[position];
       if (!can_take_apart(argument)) return {};
       *edit += Edit::replace(done = argument.range, for_each_field(", ", [&](const Node& field, const std::string&) {
@@ -160,10 +162,19 @@ class Splitter {
   std::map<const Node*, std::string> names_;  // For each field that is needed, in order.
 };
 
+// Their names would need a qualifier outside it.
+bool declares_types(const Node& record) {
+  return std::ranges::any_of(fields_of(record), [&](const Node* field) {
+    const Node* type = field->parent->children.front();
+    return type->is({Kind::record, Kind::enumeration}) ||
+           (type->is(Kind::type_name) && type->target && type->target->parent == &record);
+  });
+}
+
 bool can_split(const Node& variable) {
   const Node* record = record_of(variable);
-  if (!record || record->flags.in_template || variable.flags.has_hidden_uses || variable.target ||
-      !variable.redeclarations.empty())
+  if (!record || record->flags.in_template || declares_types(*record) || variable.flags.has_hidden_uses ||
+      variable.target || !variable.redeclarations.empty())
     return false;
   if (variable.is(Kind::parameter))
     return !variable.flags.in_template && is_aggregate(*record) && !has_destructor(variable);

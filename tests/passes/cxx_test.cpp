@@ -55,6 +55,46 @@ TEST(InstantiateTemplates, TriesEachNumberButNoTypeOrLambda) {
       Are({}));
 }
 
+TEST(CopyTemplates, OverloadsAFunctionWhoseArgumentsAreDeduced) {
+  EXPECT_THAT(results("copy-templates", "template <class T> T f(T a) { return a; } int x = f(1) + f(2.f);"),
+              Are({"int f(int a) { return a; } float f(float a) { return a; } int x = f(1) + f(2.f);"}));
+}
+
+TEST(CopyTemplates, NamesACopyForEachListOfArguments) {
+  EXPECT_THAT(
+      results("copy-templates", "template <class T> struct V { V() {} V<T> *next; T a; }; V<int> x, y; V<char> z;"),
+      Are({"struct V { V() {} V *next; int a; }; struct V_2 { V_2() {} V_2 *next; char a; }; V x, y; V_2 z;"}));
+}
+
+TEST(DemoteTemplateParameters, LeavesANumberThatMustBeConstant) {
+  const std::string sized = "template <int N> int g() { int a[N]; return a[0]; }";
+  EXPECT_THAT(results("demote-template-parameters",
+                      sized + "template <int N> int f(int a) { return a << N; } int x = f<1>(f<2>(g<3>()));"),
+              Are({sized + "int f(int N, int a) { return a << N; } int x = f(1, f(2, g<3>()));"}));
+}
+
+TEST(ExpandPacks, WritesOutParametersArgumentsFoldsAndLengths) {
+  EXPECT_THAT(results("expand-packs",
+                      "int g(int, int); template <class... T> int f(T... a) { return g(T(a)...) * (1 + ... + a) * "
+                      "sizeof...(a); } int x = f(1, 'a');"),
+              Are({"int g(int, int); template <class T, class T_2> int f(T a, T_2 a_2) { return g(T(a), T_2(a_2)) * (1 "
+                   "+ a + a_2) * 2; }"
+                   "int x = f(1, 'a');"}));
+  EXPECT_THAT(
+      results("expand-packs", "template <int...> struct B {}; template <int... N> struct D : B<N...> {}; D<1> x;"),
+      Include("template <int...> struct B {}; template <int N> struct D : B<N> {}; D<1> x;"));
+}
+
+TEST(PointersToReferences, NeedsAnAddressAtEachCall) {
+  EXPECT_THAT(results("pointers-to-references",
+                      "struct S { int a; }; void f(S *s, int *p, int *q) { s->a = *p + *q; } void g(S s, int *q) { "
+                      "f(&s, &q[1], q); }"),
+              Are({"struct S { int a; }; void f(S &s, int *p, int *q) { s.a = *p + *q; } void g(S s, int *q) { f(s, "
+                   "&q[1], q); }",
+                   "struct S { int a; }; void f(S *s, int &p, int *q) { s->a = p + *q; } void g(S s, int *q) { f(&s, "
+                   "q[1], q); }"}));
+}
+
 TEST(PromoteSpecialisations, ReplacesTheTemplate) {
   EXPECT_THAT(results("promote-specialisations",
                       "template <class T> struct A; template <> struct A<int> { int a; }; A<int> x;"),
