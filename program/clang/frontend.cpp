@@ -132,6 +132,14 @@ class VisitAction final : public clang::ASTFrontendAction {
     const Visit& visit;
   };
 
+  // The checks at the end of a complete file load every function of the kept headers, which is most of a parse.
+  clang::TranslationUnitKind getTranslationUnitKind() override { return clang::TU_Prefix; }
+
+  bool PrepareToExecuteAction(clang::CompilerInstance& compiler) override {
+    compiler.getLangOpts().PCHInstantiateTemplates = true;
+    return true;
+  }
+
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
     return std::make_unique<Consumer>(visit_);
   }
