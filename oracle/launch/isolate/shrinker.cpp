@@ -130,6 +130,8 @@ void Shrinker::shrink_memory(const Slice& slice) {
 
 void Shrinker::simplify_contents(std::size_t buffer) {
   const Bytes& bytes = launch().buffers[buffer].bytes;
+  // Managed memory makes the shorter reproducer, where the fault is not that nobody wrote it.
+  if (launch().buffers[buffer].unwritten) attempt([=](Launch& changed) { changed.buffers[buffer].unwritten = false; });
   if (launch().buffers[buffer].unwritten || all_zero(bytes) || attempt(clear(buffer, 0, bytes.size()))) return;
   const Element element = typed_.elements[buffer];
   clear_parts(buffer);
