@@ -8,6 +8,7 @@
 
 #include "support/child.h"
 #include "support/system_error.h"
+#include "support/timeline.h"
 
 namespace cushrink {
 namespace {
@@ -41,6 +42,7 @@ std::optional<End> watch(Child& child, const Command& command, Descriptor& out, 
 }  // namespace
 
 ProcessResult run(const Command& command) {
+  const Span span(command.arguments);
   const Descriptor input = open_input(command);
   Connection out = Connection::pipe();
   Connection err = Connection::pipe();

@@ -15,6 +15,7 @@
 #include "support/child.h"
 #include "support/errors.h"
 #include "support/stop.h"
+#include "support/timeline.h"
 
 namespace cushrink {
 namespace {
@@ -191,6 +192,7 @@ WorkerPool::~WorkerPool() {
 }
 
 Reply WorkerPool::ask(std::string_view request, Seconds time_limit) {
+  const Span span(state_->command.arguments);
   const std::string message = frame(request);
   for (bool first_try = true;; first_try = false) {
     State::Turn turn(*state_);
