@@ -80,10 +80,12 @@ const Pass& restore_names();
 const Pass& run_late_iteration();
 const Pass& run_loop_once();
 const Pass& select_fields();
+const Pass& shorten_branches();
 const Pass& shorten_operations();
 const Pass& shrink_arrays();
 const Pass& shrink_buffers();
 const Pass& shrink_launch();
+const Pass& shrink_equal_literals();
 const Pass& shrink_literals();
 const Pass& simplify_barriers();
 const Pass& simplify_data();
@@ -177,6 +179,8 @@ const std::vector<const Pass*>& all_passes() {
       &fix_shared_size(),
       &simplify_types(),
       &shorten_operations(),
+      &shorten_branches(),
+      &shrink_equal_literals(),
       &shrink_literals(),
       &replace_by_deep_operand(),
       &replace_by_variable(),

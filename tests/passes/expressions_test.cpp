@@ -75,6 +75,16 @@ TEST(ShrinkLiterals, EmptiesStringsButNotAssembly) {
               Are({R"(printf(""); asm("trap;");)"}));
 }
 
+TEST(ShrinkEqualLiterals, ClosesTheGapsBetweenIndices) {
+  EXPECT_THAT(results_in_kernel("shrink-equal-literals", "p[166] = p[0]; p[90] = p[166];"),
+              Include("p[2] = p[0]; p[1] = p[2];"));
+}
+
+TEST(ShrinkEqualLiterals, ChangesAllPlacesOfAValue) {
+  EXPECT_THAT(results_in_kernel("shrink-equal-literals", "int a[3]; n %= 3u; n += 7;"),
+              Are({"int a[1]; n %= 1; n += 7;", "int a[2]; n %= 2; n += 7;"}));
+}
+
 TEST(SweepLiterals, TriesEachSmallerBound) {
   EXPECT_THAT(results_in_kernel("sweep-literals", "while (n < 5) n += 9;"),
               Are({"while (n < 3) n += 9;", "while (n < 4) n += 9;"}));

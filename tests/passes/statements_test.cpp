@@ -49,6 +49,13 @@ TEST(FlattenBlocks, DropsWhatDoesNothing) {
               Are({"l: n++; return;", "; n++; return;", "; l: n++;"}));
 }
 
+TEST(ShortenBranches, KnowsTheShortForms) {
+  EXPECT_THAT(results_in_kernel("shorten-branches", "if (n || p) if (*p) n++;"), Are({"if ((n || p) && *p) n++;"}));
+  EXPECT_THAT(results_in_kernel("shorten-branches", "if (n < 2); else n++;"), Are({"if (!(n < 2)) n++;"}));
+  EXPECT_THAT(results_in_kernel("shorten-branches", "if (*p) n = 1; else n = n + 2;"), Are({"n = *p ? 1 : n + 2;"}));
+  EXPECT_THAT(results_in_kernel("shorten-branches", "if (*p) n = 1; else n = 2.5f;"), Are({}));
+}
+
 TEST(ForwardAssignments, SubstitutesUpToTheNextAssignment) {
   EXPECT_THAT(results_in_kernel("forward-assignments", "n = *p + 1; p[1] = n * 2; n = 3; p[2] = n;"),
               Are({"p[1] = (*p + 1) * 2; n = 3; p[2] = n;", "n = *p + 1; p[1] = n * 2; p[2] = 3;"}));

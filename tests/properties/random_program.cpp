@@ -77,9 +77,10 @@ extern "C" __global__ void k(const unsigned *in, unsigned *out) {
                        "(u32)(short)$E", "($C ? $E : $E)", "min($E, 77777u)"});
       default:
         if (depth <= 0) return choose({"$V = $E;", "$V ^= $A;", "b = b ^ $E;"});
-        return choose({"$V = $E;", "if ($C) { $S } else { $S }", "if ($C) { if ($C) $S } else $S",
-                       "for (u32 i = 1; i < 3; i += 1) { $V ^= i; $S }", "{ $T t = $V; $V ^= $E + t; }",
-                       "{ u32 t = $E; { u32 a = t; b ^= a; } }", "{ auto &r = $V; r ^= $E; ; }"});
+        return choose({"$V = $E;", "if ($C) { $S } else { $S }", "if ($C) a = $E; else a = $E;",
+                       "if ($C) { if ($C) $S } else $S", "for (u32 i = 1; i < 3; i += 1) { $V ^= i; $S }",
+                       "{ $T t = $V; $V ^= $E + t; }", "{ u32 t = $E; { u32 a = t; b ^= a; } }",
+                       "{ auto &r = $V; r ^= $E; ; }"});
     }
   }
 
