@@ -13,9 +13,7 @@
 namespace cushrink {
 
 Start choose_subject(const Examination& examination) {
-  if (examination.divergence.kind == Divergence::Kind::compiler_crash) {
-    return {make_compilation_subject(examination), examination.source};
-  }
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) return start_with_compilation(examination);
   Start start = isolate_launch(examination);
   if (start.subject) return start;
   start.notes.emplace_back("Reducing the whole program instead, which is slower.");

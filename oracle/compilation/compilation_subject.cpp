@@ -5,6 +5,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
+#include "oracle/compilation/kernel_slices.h"
 #include "oracle/compilation/shortcuts.h"
 #include "support/errors.h"
 
@@ -87,7 +88,7 @@ std::optional<CompilerFailure> find_compiler_failure(const Examination& examinat
   return identity ? std::optional(identity->failure) : std::nullopt;
 }
 
-std::unique_ptr<Subject> make_compilation_subject(const Examination& examination) {
+Start start_with_compilation(const Examination& examination) {
   const std::optional<Identity> identity = identify(examination);
   if (!identity) {
     throw EnvironmentError(
@@ -95,8 +96,17 @@ std::unique_ptr<Subject> make_compilation_subject(const Examination& examination
         "TEST FILE");
   }
   auto subject = std::make_unique<CompilationSubject>(examination.settings, *identity);
-  subject->choose_way(examination.source);
-  return subject;
+  Source source = examination.source;
+  subject->choose_way(source);
+  const std::string& stage = identity->failure.stage;
+  if (identity->file_name.ends_with(".cu") && (stage == "nvvm" || stage == "ptxas")) {
+    offer_kernel_slices(examination, [&](const Source& slice) {
+      const bool fails = subject->judge(slice).interesting() && subject->guard(slice).interesting();
+      if (fails) source = slice;
+      return fails;
+    });
+  }
+  return {std::move(subject), source};
 }
 
 std::unique_ptr<Subject> restore_compilation_subject(const Settings& settings, const nlohmann::json& identity) {

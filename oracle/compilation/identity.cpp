@@ -1,5 +1,6 @@
 #include "oracle/compilation/identity.h"
 
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "oracle/program/executable.h"
@@ -15,9 +16,7 @@ constexpr Seconds kShortestLimit{10};
 constexpr Seconds kLongestLimit{600};
 constexpr double kSlowdownAllowed = 10;
 
-}  // namespace
-
-std::optional<Identity> identify(const Examination& examination) {
+std::optional<Identity> run_stages(const Examination& examination) {
   const std::optional<Side> failing = examination.divergence.failing;
   Identity identity{.side = failing.value_or(Side::release), .file_name = file_name_for(examination.source)};
   const Side other_side = identity.side == Side::debug ? Side::release : Side::debug;
@@ -41,6 +40,19 @@ std::optional<Identity> identify(const Examination& examination) {
     return identity;
   }
   return {};
+}
+
+}  // namespace
+
+// The search and the diagnosis both ask, at the same time.
+std::optional<Identity> identify(const Examination& examination) {
+  static std::mutex mutex;
+  static std::weak_ptr<Builds> last_asked;
+  static std::optional<Identity> last_answer;
+  const std::lock_guard lock(mutex);
+  if (!examination.builds || last_asked.lock() != examination.builds) last_answer = run_stages(examination);
+  last_asked = examination.builds;
+  return last_answer;
 }
 
 void to_json(nlohmann::json& json, const Identity& identity) {

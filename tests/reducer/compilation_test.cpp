@@ -4,6 +4,7 @@
 
 #include "helpers/paths.h"
 #include "oracle/compilation/compilation_subject.h"
+#include "program/tokens.h"
 #include "reducer/refused_ptx.h"
 
 namespace cushrink::testing {
@@ -42,11 +43,14 @@ Examination failing(const Source& source, std::optional<Side> side, const std::v
   return {settings, source, {.kind = Divergence::Kind::compiler_crash, .failing = side}};
 }
 
+std::unique_ptr<Subject> subject_for(const Examination& examination) {
+  return start_with_compilation(examination).subject;
+}
+
 TEST(CompilationSubject, RefusesADifferentCrash) {
   const Source in_front_end = case_file("crash-frontend/contacts.cu");
   const Examination examination = failing(in_front_end, {}, {"-std=c++20"});
-  const auto subject =
-      restore_compilation_subject(examination.settings, make_compilation_subject(examination)->identity());
+  const auto subject = restore_compilation_subject(examination.settings, subject_for(examination)->identity());
   EXPECT_THAT(subject->guards().front(), HasSubstr("cudafe++"));
   EXPECT_TRUE(subject->judge(in_front_end).interesting());
   EXPECT_EQ(subject->judge(Source("int a = ;")).kind, Verdict::Kind::not_built);
@@ -54,22 +58,33 @@ TEST(CompilationSubject, RefusesADifferentCrash) {
 
   // This one reaches ptxas, where the other has long since crashed.
   const Source in_ptxas = case_file("crash-ptxas/preview.cu");
-  const auto of_ptxas = make_compilation_subject(failing(in_ptxas, {}, {"-std=c++20"}));
+  const auto of_ptxas = subject_for(failing(in_ptxas, {}, {"-std=c++20"}));
   EXPECT_THAT(of_ptxas->guards().front(), HasSubstr("ptxas fails in the same way (signal 11)"));
   EXPECT_EQ(of_ptxas->guard(in_front_end).kind, Verdict::Kind::other_fault);
 }
 
 TEST(CompilationSubject, KeepsARefusalToOneBuild) {
   const std::string ptx = ptx_with_one_double(1);
-  const auto subject = make_compilation_subject(failing(Source(ptx, "a.ptx"), Side::release, {kRefuseDoubles}));
+  const auto subject = subject_for(failing(Source(ptx, "a.ptx"), Side::release, {kRefuseDoubles}));
   EXPECT_TRUE(subject->judge(Source(ptx)).interesting());
   EXPECT_FALSE(subject->judge(Source(ptx + "nonsense")).interesting());
+}
+
+TEST(CompilationSubject, StartsFromTheKernelThatFails) {
+  const Source source(
+      "#include <vector>\n__global__ void a(int *p) { *p = 1; }\n__global__ void b(double *p) { *p += 1; }\nint main() "
+      "{}\n",
+      "a.cu");
+  Examination examination = failing(source, Side::release, {kRefuseDoubles});
+  examination.release.ptx = ".visible .entry _Z1aPi(\n.visible .entry _Z1bPd(\n";
+  EXPECT_EQ(token_hash(start_with_compilation(examination).source.text()),
+            token_hash("__global__ void b(double *p) { *p += 1; }"));
 }
 
 TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
   const Source source("#include <cstdarg>\n#define TYPE double\n__global__ void k(TYPE *p) { *p += 1; }\n", "a.cu");
   const Examination examination = failing(source, Side::release, {kRefuseDoubles});
-  const auto subject = make_compilation_subject(examination);
+  const auto subject = subject_for(examination);
   const Source inlined = inline_headers(source, examination.settings, *subject).value();
   EXPECT_THAT(inlined.text(), HasSubstr("using ::va_list;"));
   EXPECT_THAT(inlined.text(), Not(HasSubstr("#include")));
