@@ -1,6 +1,6 @@
 #include "oracle/examination.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "oracle/input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Runs a project's own build on a copy, and learns its sources and flags from the compilers that it starts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

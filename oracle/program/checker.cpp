@@ -1,6 +1,6 @@
 #include "oracle/program/checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "oracle/program/comparison.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "oracle/program/text.h"
 #include "program/symbol_name.h"

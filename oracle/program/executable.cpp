@@ -1,6 +1,6 @@
 #include "oracle/program/executable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "oracle/program/program_subject.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "oracle/program/run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "emulator/runtime/protocol.h"
 #include "oracle/program/ignore.h"

@@ -1,0 +1,74 @@
+#include "oracle/program/program_subject.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "helpers/programs.h"
+#include "support/files.h"
+
+namespace cushrink {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+Source replaced(const Source& source, std::string_view old_text, const std::string& new_text) {
+  const auto begin = static_cast<std::uint32_t>(source.text().find(old_text));
+  return source.apply(Edit::replace({begin, begin + static_cast<std::uint32_t>(old_text.size())}, new_text));
+}
+
+MATCHER_P(IsRefusedFor, reason, "") {
+  *result_listener << "the reason is: " << arg.reason;
+  return arg.kind == Verdict::Kind::other_fault && arg.reason.find(reason) != std::string::npos;
+}
+
+TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
+  const Source source = testing::sample("tests/examination/samples/fused.cu");
+  const Settings settings = testing::on_emulator();
+  const nlohmann::json identity = make_program_subject(examine(source, settings))->identity();
+  EXPECT_EQ(identity["subject"], "program");
+  const auto subject = restore_program_subject(settings, nlohmann::json::parse(identity.dump()));
+  EXPECT_THAT(subject->guards(), Contains("still cured by -fmad=false"));
+  const auto judge = [&](std::string_view old_text, const std::string& new_text) {
+    return subject->judge(replaced(source, old_text, new_text));
+  };
+
+  EXPECT_TRUE(judge(" * scale[threadIdx.x]", "").interesting());
+  EXPECT_EQ(judge("x * x", "x *").kind, Verdict::Kind::not_built);
+  EXPECT_EQ(judge("x * x", "x").kind, Verdict::Kind::no_fault);
+  EXPECT_THAT(judge("data[threadIdx.x]", "data[0]"), IsRefusedFor("new global-race"));
+  EXPECT_THAT(judge("{1.0f, 1.0f};", "{1.0f, 1.0f}; float unset[2]; unset[0] = 1; scale[1] = unset[threadIdx.x];"),
+              IsRefusedFor("uninitialised"));
+  EXPECT_THAT(judge("scale[threadIdx.x]", "scale[2 * threadIdx.x]"), IsRefusedFor("new out-of-bounds"));
+  EXPECT_THAT(judge("const float square = data[2];", "float square;"),
+              IsRefusedFor("new warning about an uninitialised square"));
+  EXPECT_THAT(judge("printf(\"%g\\n\", host[0]);", "if (host[0] != 0) __builtin_trap();"), IsRefusedFor("another way"));
+  EXPECT_THAT(judge("x * x - square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
+              IsRefusedFor("-fmad=false no longer cures it"));
+}
+
+TEST(ProgramSubject, FollowsAFaultThatShowsInThreeRunsOfTen) {
+  // The one place outside its scratch folder where a program may write.
+  const std::unique_ptr<fs::path, void (*)(fs::path*)> tally(
+      new fs::path("/dev/shm/cushrink-tally-" + std::to_string(getpid())), [](fs::path* path) {
+        fs::remove(*path);
+        delete path;
+      });
+  const Source source = testing::sample("tests/examination/samples/flaky.cu");
+  Settings settings = testing::on_emulator();
+  settings.arguments = {*tally};
+  const Examination examination = examine(source, settings);
+  EXPECT_EQ(examination.divergence.kind, Divergence::Kind::output);
+  EXPECT_NEAR(examination.divergence.rate, 0.3, 0.11);
+
+  const auto subject = make_program_subject(examination);
+  EXPECT_THAT(subject->guards(), Contains(HasSubstr("sequential test")));
+  EXPECT_TRUE(subject->judge(source).interesting());
+  EXPECT_TRUE(subject->guard(source).interesting());
+  EXPECT_THAT(subject->guard(replaced(source, "* 30 % 100 < 30", "% 100 == 0")), IsRefusedFor("rare"));
+}
+
+}  // namespace
+}  // namespace cushrink

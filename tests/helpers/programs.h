@@ -1,0 +1,16 @@
+#pragma once
+
+#include "helpers/paths.h"
+#include "oracle/settings.h"
+#include "program/source.h"
+
+namespace cushrink::testing {
+
+inline Settings on_emulator() { return resolve({.device = DeviceChoice::emulator}); }
+
+// A file of the checkout, whose origins carry its bare name.
+inline Source sample(const std::filesystem::path& relative) {
+  return Source::load(project_file(relative), relative.filename());
+}
+
+}  // namespace cushrink::testing
