@@ -45,6 +45,7 @@ void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchR
   // PTX that ptxas has not seen has frames of another size than the program's own.
   request.stack_limit = runtime.limits[cudaLimitStackSize] * (runtime.resources.registers.empty() ? 64 : 1);
   request.frame_bytes = runtime.resources.frame_bytes;
+  request.heap_limit = runtime.limits[cudaLimitMallocHeapSize];
   emulator::LaunchResult result;
   try {
     result = runtime.device.launch(module, request);

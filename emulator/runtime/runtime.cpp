@@ -35,7 +35,7 @@ const Symbol* find_symbol(const std::vector<Symbol>& symbols, const std::string&
 }  // namespace
 
 Runtime::Runtime()
-    : device(protocol::number_setting(protocol::kCheck, 0) != 0),
+    : device(protocol::number_setting(protocol::kCheck, 0) != 0, kMemoryBytes),
       resources(emulator::parse_resources(contents(protocol::text_setting(protocol::kResources)))),
       limits{{cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 8650752}, {cudaLimitMallocHeapSize, 8 << 20}} {
   std::istringstream paths(protocol::text_setting(protocol::kPtx));
