@@ -36,7 +36,7 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
   };
 
   EXPECT_TRUE(judge(" * scale[threadIdx.x]", "").interesting());
-  EXPECT_EQ(judge("x * x", "x *").kind, Verdict::Kind::not_built);
+  EXPECT_EQ(judge("x * x", "x *,").kind, Verdict::Kind::not_built);
   EXPECT_EQ(judge("x * x", "x").kind, Verdict::Kind::no_fault);
   EXPECT_THAT(judge("data[threadIdx.x]", "data[0]"), IsRefusedFor("new global-race"));
   EXPECT_THAT(judge("{1.0f, 1.0f};", "{1.0f, 1.0f}; float unset[2]; unset[0] = 1; scale[1] = unset[threadIdx.x];"),
@@ -45,7 +45,7 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
   EXPECT_THAT(judge("const float square = data[2];", "float square;"),
               IsRefusedFor("new warning about an uninitialised square"));
   EXPECT_THAT(judge("printf(\"%g\\n\", host[0]);", "if (host[0] != 0) __builtin_trap();"), IsRefusedFor("another way"));
-  EXPECT_THAT(judge("x * x - square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
+  EXPECT_THAT(judge("x * x + square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
               IsRefusedFor("-fmad=false no longer cures it"));
 }
 

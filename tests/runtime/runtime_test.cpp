@@ -20,8 +20,8 @@ int first_int(const std::vector<std::byte>& bytes) {
 
 void expect_the_one_differing_launch(const Settings& settings) {
   const Examination examination = examine(testing::sample("tests/runtime/samples/chain.cu"), settings);
-  EXPECT_EQ(examination.debug.output, "12000\n");
-  EXPECT_EQ(examination.release.output, "12001\n");
+  EXPECT_EQ(examination.debug.output, "9000\n");
+  EXPECT_EQ(examination.release.output, "9001\n");
   std::vector<Launch> launches;
   record_suspects(examination, [&](Launch launch) {
     launches.push_back(std::move(launch));

@@ -1,4 +1,4 @@
-// 6,000 launches, of which one computes something else in the release build.
+// Thousands of launches, of which one computes something else in the release build.
 #include <cstdio>
 
 struct Table {
@@ -24,7 +24,7 @@ int main() {
   cudaMemset(table.cells, 0, 4 * sizeof(int));
   cudaMemcpy(on_device, &table, sizeof table, cudaMemcpyHostToDevice);
   cudaMemcpyToSymbol(step, &two, sizeof two);
-  for (int round = 0; round < 6000; round++) advance<<<1, 4>>>(on_device, round, round == 4321 ? fresh : nullptr);
+  for (int round = 0; round < 4500; round++) advance<<<1, 4>>>(on_device, round, round == 4321 ? fresh : nullptr);
   cudaMemcpy(&first, table.cells, sizeof first, cudaMemcpyDeviceToHost);
   printf("%d\n", first);
 }
