@@ -86,15 +86,15 @@ JUDGES = {"check": wrong_advice, "reduce": wrong_reduction, "recheck": wrong_cau
 
 
 def cells(report: Report) -> list[str]:
-    cause, size = report["cause"], report.get("size") or {}
-    before, after = size.get("before") or {}, size.get("after") or {}
+    cause, size = report["cause"], report["size"]
+    before, after = size["before"], size["after"]
     return [
         report["divergence"]["kind"],
         " ".join(filter(None, [cause["kind"], cause["stage"]])),
         f"{Path(cause['file']).name}:{cause['line']}" if cause["file"] else "",
-        f"{before['tokens']} -> {after['tokens']}" if after.get("tokens") else "",
+        f"{before['tokens']} -> {after['tokens']}" if after != before else str(before["tokens"]),
         str(after.get("device_tokens") or ""),
-        str(after.get("lines") or ""),
+        str(after["lines"]),
     ]
 
 

@@ -69,10 +69,9 @@ std::vector<Attempt> widen_shift(const Nodes& line) {
   return {{"Shift a 64-bit value", edit}};
 }
 
-// A fix must leave no fault of this kind where there was one, and must bring no new one.
-bool removes(const ExperimentResult& result, const Finding& finding, const std::vector<Finding>& original) {
-  const auto remains = [&](const Finding& found) { return descends_from(found, finding); };
-  return result.checked && std::ranges::none_of(result.findings, remains) && !drift(result.findings, {}, original);
+bool removes(const ExperimentResult& result, const Finding& finding) {
+  return result.checked &&
+         std::ranges::none_of(result.findings, [&](const Finding& found) { return descends_from(found, finding); });
 }
 
 }  // namespace
@@ -115,8 +114,9 @@ std::vector<Fix> try_fixes(Lab& lab, std::vector<Attempt> attempts, const Findin
   std::vector<Fix> fixes;
   for (const bool removing : {true, false}) {
     for (std::size_t i = 0; i < attempts.size(); i++) {
-      const bool removes_fault = !finding || removes(results[i], *finding, lab.examination.findings);
-      if (!agree(results[i]) || removes_fault != removing || (agreed_before && !removing)) continue;
+      const bool removes_fault = !finding || removes(results[i], *finding);
+      const bool brings_another = drift(results[i].findings, {}, lab.examination.findings).has_value();
+      if (!agree(results[i]) || brings_another || removes_fault != removing || (agreed_before && !removing)) continue;
       if (std::ranges::count(fixes, attempts[i].summary, &Fix::summary) > 0) continue;
       fixes.push_back({attempts[i].summary, make_patch(lab.source, attempts[i].edit), removes_fault});
     }

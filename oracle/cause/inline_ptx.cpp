@@ -108,7 +108,8 @@ std::optional<Hypothesis> inline_ptx(Lab& lab) {
   const std::vector<AsmStatement> statements = read_asm_statements(lab.tokens);
   const bool any_takes_carry = std::ranges::any_of(statements, takes_carry);
   Remedy remedy{.label = "With the asm statements declaring all that they use",
-                .fix = "Declare what the asm statement uses"};
+                .fix = "Declare what the asm statement uses",
+                .is_due_everywhere = true};
   for (const AsmStatement& statement : statements) {
     Edit edit = declare_everything(lab, statement, any_takes_carry);
     if (!edit.replacements.empty()) remedy.sites.push_back({statement.keyword.begin, std::move(edit)});

@@ -15,7 +15,9 @@ constexpr std::size_t few_tokens = 300;
 
 // No stage can know that the variable stays zero.
 constexpr const char* opaque_definition = R"(__constant__ int cushrink_zero;
-template <class T> __device__ T cushrink_opaque(T value) { return value - T(cushrink_zero); }
+template <class T> __device__ T cushrink_opaque(T value) { return value ^ T(cushrink_zero); }
+__device__ float cushrink_opaque(float value) { return value - cushrink_zero; }
+__device__ double cushrink_opaque(double value) { return value - cushrink_zero; }
 )";
 
 bool can_hide(const Node& node) {

@@ -133,10 +133,14 @@ std::vector<Attempt> race_attempts(const Syntax& syntax, const std::vector<Findi
         all([](const Access& one, const Access& other) { return one.thread.x / 32 == other.thread.x / 32; });
     if (one_warp) {
       attempts.push_back({"Add __syncwarp()", barrier_between(syntax, races, "__syncwarp();")});
-      if (!one_place) attempts.push_back({"Add __syncwarp()", barriers_around(writes, "__syncwarp();")});
+      if (!one_place)
+        attempts.push_back(
+            {"Separate the loads from the stores with __syncwarp()", barriers_around(writes, "__syncwarp();")});
     }
     attempts.push_back({"Add __syncthreads()", barrier_between(syntax, races, "__syncthreads();")});
-    if (!one_warp) attempts.push_back({"Add __syncthreads()", barriers_around(writes, "__syncthreads();")});
+    if (!one_warp)
+      attempts.push_back(
+          {"Separate the loads from the stores with __syncthreads()", barriers_around(writes, "__syncthreads();")});
   }
   Edit atomics;
   for (const Node* write : writes) atomics += make_atomic(syntax, *write);

@@ -65,10 +65,14 @@ void locate(Lab& lab, Remedy remedy, bool known_to_cure, Cause& cause) {
   if (!needed) return;
   cause.where = lab.origin_at(remedy.sites[*needed].offset);
   if (cause.where && remedy.sites.size() > 1) {
-    lab.note(remedy.label + " up to " + describe(*cause.where) +
+    lab.note(remedy.label + " as far as " + describe(*cause.where) +
              ", the builds agree. Short of that line, they differ.");
   }
   if (lab.depth != Depth::advice || remedy.fix.empty()) return;
+  if (remedy.is_due_everywhere) {
+    cause.fixes.push_back({remedy.fix, make_patch(lab.source, remedy.edit()), true});
+    return;
+  }
   const Probe alone = probe_of(lab, remedy, *needed, *needed + 1);
   const bool alone_cures = *needed == 0 || agree(lab.run_quietly({&alone, 1}, false).front());
   cause.fixes.push_back(

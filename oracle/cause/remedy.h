@@ -20,6 +20,7 @@ struct Remedy {
   std::vector<Site> sites;  // In the order of the text.
   std::string prelude;      // Definitions that the edits use.
   bool release_only = false;
+  bool is_due_everywhere = false;  // Each site is wrong as it stands, even if this run does not show it.
 
   // The change at the sites [first, last).
   Edit edit(std::size_t first, std::size_t last) const;

@@ -1,19 +1,12 @@
 #include <algorithm>
 
+#include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
 #include "program/literal.h"
 #include "program/neighbours.h"
 
 namespace cushrink {
 namespace {
-
-std::int64_t element_size(const Node& array) {
-  for (const Node* use : array.uses) {
-    if (use->parent->is(Kind::subscript) && use->parent->type.size > 0)
-      return static_cast<std::int64_t>(use->parent->type.size);
-  }
-  return 1;
-}
 
 class FixSharedSize final : public Pass {
  public:

@@ -1,6 +1,9 @@
 #include "passes/cuda/launch_parts.h"
 
+#include <algorithm>
 #include <set>
+
+#include "program/literal.h"
 
 namespace cushrink {
 
@@ -38,6 +41,36 @@ const Node* element_set_through(const Node& use) {
   while (place->parent->is({Kind::member, Kind::subscript}) && place->role != Role::right) place = place->parent;
   return place->usage == Usage::assigned && place->parent->parent->is(Kind::expression_statement) ? use.parent
                                                                                                   : nullptr;
+}
+
+std::optional<FixedElement> fixed_element(const Node& use) {
+  const Node& parent = *use.parent;
+  if (parent.is(Kind::unary) && parent.name == "*") return FixedElement{&parent, 0};
+  const Node* index = parent.is(Kind::subscript) && use.role == Role::left ? parent.child(Role::right) : nullptr;
+  const std::optional<std::int64_t> value = index ? integer_value(*index) : std::nullopt;
+  return value ? std::optional(FixedElement{&parent, *value}) : std::nullopt;
+}
+
+std::int64_t element_size(const Node& variable) {
+  Nodes uses = variable.uses;
+  for (const Node* use : variable.uses) {
+    if (const Node* parameter = parameter_for(*use))
+      uses.insert(uses.end(), parameter->uses.begin(), parameter->uses.end());
+  }
+  for (const Node* use : uses) {
+    const bool selects = use->parent->is(Kind::subscript) || fixed_element(*use);
+    if (selects && use->parent->type.size > 0) return static_cast<std::int64_t>(use->parent->type.size);
+  }
+  return 1;
+}
+
+const Node* parameter_for(const Node& argument) {
+  const Node& launch = *argument.parent;
+  if (!launch.is(Kind::launch) || !launch.target) return nullptr;
+  const Nodes arguments = launch.all(Role::argument);
+  const Nodes parameters = launch.target->all(Role::parameter);
+  const auto index = static_cast<std::size_t>(std::ranges::find(arguments, &argument) - arguments.begin());
+  return index < std::min(arguments.size(), parameters.size()) ? parameters[index] : nullptr;
 }
 
 }  // namespace cushrink

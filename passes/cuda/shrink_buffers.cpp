@@ -34,15 +34,21 @@ Edit cut_stores(const Allocation& buffer, std::int64_t count) {
   return edit;
 }
 
-// The size is `count * sizeof ...`.
+// The size is `count * sizeof ...`, or has been folded into a number of bytes.
 void shorten(const Allocation& buffer, Proposals& out) {
   const Node* count = buffer.size->name == "*" ? buffer.size->child(Role::left) : nullptr;
   const Node* element = buffer.size->child(Role::right);
-  if (!count || !element || !integer_value(*count)) return;
-  for (const std::int64_t fewer : sizes_below(*integer_value(*count))) {
-    const Edit resize = fewer == 1 ? Edit::remove({count->range.begin, element->range.begin})
-                                   : Edit::replace(count->range, std::to_string(fewer));
-    out.push_back(resize + cut_stores(buffer, fewer));
+  if (count && element && integer_value(*count)) {
+    for (const std::int64_t fewer : sizes_below(*integer_value(*count))) {
+      const Edit resize = fewer == 1 ? Edit::remove({count->range.begin, element->range.begin})
+                                     : Edit::replace(count->range, std::to_string(fewer));
+      out.push_back(resize + cut_stores(buffer, fewer));
+    }
+  } else if (buffer.size->is(Kind::literal)) {
+    const std::int64_t size = element_size(*buffer.pointer);
+    for (const std::int64_t fewer : sizes_below(integer_value(*buffer.size).value_or(0) / size)) {
+      out.push_back(Edit::replace(buffer.size->range, std::to_string(fewer * size)) + cut_stores(buffer, fewer));
+    }
   }
 }
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <map>
 
+#include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
 #include "passes/values/observed.h"
+#include "passes/variables.h"
 
 namespace cushrink {
 namespace {
@@ -56,11 +58,12 @@ class Mover {
       if (value.empty() || node.enclosing_function() != &kernel_) continue;
       if (const Node* parameter = parameter_with(value, node.type); parameter && node.target != parameter) {
         out.push_back(Edit::replace(node.range, parameter->name));
-      } else if (count_tokens(material_, node.range) > tokens_of_an_argument || is_load(node)) {
+      } else if (const Edit store = store_for(node);
+                 !store.replacements.empty() || count_tokens(material_, node.range) > tokens_of_an_argument) {
         // One value gets one name, so that its edits add one argument when they are made together.
         std::string& name = added_[node.type.spelling + value];
         if (name.empty()) name = names_.claim("arg", *kernel_.child(Role::body));
-        out.push_back(Edit::replace(node.range, name) + add_argument(node.type.spelling + " " + name, value));
+        out.push_back(Edit::replace(node.range, name) + add_argument(node.type.spelling + " " + name, value) + store);
       }
     }
   }
@@ -70,10 +73,21 @@ class Mover {
     return node.value.empty() && !node.type.spelling.empty() ? only_value(material_, node) : "";
   }
 
-  // It saves no token until the last load is gone, and the buffer with it.
-  static bool is_load(const Node& node) {
-    return node.is(Kind::subscript) && node.children.front()->target &&
-           node.children.front()->target->is(Kind::parameter);
+  // Removes the host's `p[3] = 7;` for the kernel's `p[3]`.
+  Edit store_for(const Node& load) const {
+    const Node* pointer = load.children.empty() ? nullptr : load.children.front();
+    const auto loaded = pointer && pointer->target ? fixed_element(*pointer) : std::nullopt;
+    Edit edit;
+    for (const Node* argument : loaded ? launch_.all(Role::argument) : Nodes()) {
+      if (parameter_for(*argument) != pointer->target || !argument->target) continue;
+      for (const Node* use : argument->target->uses) {
+        const auto stored = fixed_element(*use);
+        const Node* statement =
+            stored && stored->index == loaded->index ? statement_that_writes(*stored->node) : nullptr;
+        if (statement) edit += remove_statement(*statement);
+      }
+    }
+    return edit;
   }
 
   const Node* parameter_with(const std::string& value, const Type& type) const {

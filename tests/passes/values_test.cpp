@@ -67,14 +67,16 @@ TEST(RunLateIteration, GoesBackFromTheLast) {
 }
 
 TEST(PassAsArgument, TurnsABufferAVariableAndALoadIntoArguments) {
-  const auto program = [](const std::string& device, const std::string& arguments) {
-    return "__global__ void k" + device + " int main() { int *a, *b; k<<<1, 1>>>" + arguments + "; }";
+  const auto program = [](const std::string& device, const std::string& store, const std::string& arguments) {
+    return "__global__ void k" + device + " int main() { int *a, *b;" + store + "k<<<1, 1>>>" + arguments + "; }";
   };
-  EXPECT_THAT(results_after("pass-as-argument", program("(int *in, int *out) { int v = in[2]; *out = -v; }", "(a, b)"),
-                            {{"in[2]", always("7")}}),
-              Are({program("(int in, int *out) { int v = in; *out = -v; }", "(7, b)"),
-                   program("(int *in, int *out, int v) { *out = -v; }", "(a, b, 7)"),
-                   program("(int *in, int *out, int arg) { int v = arg; *out = -v; }", "(a, b, 7)")}));
+  const std::string store = "a[2] = 7;";
+  EXPECT_THAT(
+      results_after("pass-as-argument", program("(int *in, int *out) { int v = in[2]; *out = -v; }", store, "(a, b)"),
+                    {{"in[2]", always("7")}}),
+      Are({program("(int in, int *out) { int v = in; *out = -v; }", store, "(7, b)"),
+           program("(int *in, int *out, int v) { *out = -v; }", store, "(a, b, 7)"),
+           program("(int *in, int *out, int arg) { int v = arg; *out = -v; }", "", "(a, b, 7)")}));
 }
 
 TEST(PassAsArgument, UsesAnArgumentThatHasTheValue) {
