@@ -6,7 +6,6 @@ namespace cushrink {
 const Pass& array_to_scalar();
 const Pass& collapse_bases();
 const Pass& copy_templates();
-const Pass& compact_buffers();
 const Pass& cut_trip_count();
 const Pass& delete_statements();
 const Pass& demote_template_parameters();
@@ -131,7 +130,6 @@ const std::vector<const Pass*>& all_passes() {
       &use_recorded_values(),
       &fix_thread_indices(),
       &simplify_data(),
-      &compact_buffers(),
       &shrink_buffers(),
       &remove_fields(),
       &remove_bases(),

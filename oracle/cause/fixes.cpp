@@ -56,7 +56,7 @@ std::vector<Attempt> wrap_around(const Nodes& line) {
     if (node->is(Kind::binary)) edit += cast(*node, node->type.spelling);
     edit += cast(*node->child(Role::right), node->type.size > sizeof(int) ? "unsigned long long" : "unsigned");
   }
-  return {{"Compute in an unsigned type, which wraps around", edit}};
+  return {{"Compute in an unsigned type, which wraps around", with_every_insertion(edit)}};
 }
 
 std::vector<Attempt> widen_shift(const Nodes& line) {
@@ -66,7 +66,7 @@ std::vector<Attempt> widen_shift(const Nodes& line) {
     const bool is_signed = node->type.kind == Type::Kind::signed_integer;
     edit += cast(*node->child(Role::left), is_signed ? "long long" : "unsigned long long");
   }
-  return {{"Shift a 64-bit value", edit}};
+  return {{"Shift a 64-bit value", with_every_insertion(edit)}};
 }
 
 bool removes(const ExperimentResult& result, const Finding& finding) {

@@ -10,8 +10,6 @@ namespace cushrink::cause {
 namespace {
 
 constexpr const char* plain_ptxas = "-Xptxas -O0";
-// A verdict searches for the line only in a program as small as a reproducer, where that is quick.
-constexpr std::size_t few_tokens = 300;
 
 // No stage can know that the variable stays zero.
 constexpr const char* opaque_definition = R"(__constant__ int cushrink_zero;
@@ -41,8 +39,7 @@ Remedy hide_values(const Syntax& syntax) {
 }
 
 void find_line(Lab& lab, Cause& cause) {
-  const bool has_time = lab.depth == Depth::advice;
-  if ((!has_time && count_device_tokens(lab.source.text()) > few_tokens) || !lab.syntax()) return;
+  if (lab.depth != Depth::advice || !lab.syntax()) return;
   Remedy remedy = hide_values(*lab.syntax());
   remedy.release_only = !lab.settings.emulator_is_reference && lab.examination.divergence.failing != Side::debug;
   locate(lab, std::move(remedy), false, cause);

@@ -93,6 +93,20 @@ class Patcher {
 
 }  // namespace
 
+Edit with_every_insertion(const Edit& edit) {
+  Edit joined;
+  std::map<std::uint32_t, Snippet> insertions;
+  for (const Replacement& replacement : edit.replacements) {
+    if (replacement.range.empty()) {
+      insertions[replacement.range.begin] += replacement.text;
+    } else {
+      joined.replacements.push_back(replacement);
+    }
+  }
+  for (const auto& [offset, text] : insertions) joined += Edit::insert(offset, text);
+  return joined;
+}
+
 std::string make_patch(const Source& source, const Edit& edit) {
   const Patcher patcher(source);
   const std::vector<Change> changes = patcher.changes_of(edit);

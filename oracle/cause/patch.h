@@ -10,4 +10,8 @@ namespace cushrink::cause {
 // that is not the user's.
 std::string make_patch(const Source& source, const Edit& edit);
 
+// The edit with all that it inserts at one offset joined, in order. Source::apply makes equal insertions only once,
+// which would lose the brackets of nested expressions.
+Edit with_every_insertion(const Edit& edit);
+
 }  // namespace cushrink::cause

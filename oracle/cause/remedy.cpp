@@ -21,7 +21,7 @@ Probe probe_of(const Lab& lab, const Remedy& remedy, std::size_t first, std::siz
 Edit Remedy::edit(std::size_t first, std::size_t last) const {
   Edit whole = prelude.empty() ? Edit{} : Edit::insert(0, prelude);
   for (std::size_t i = first; i < last; i++) whole += sites[i].edit;
-  return whole;
+  return with_every_insertion(whole);
 }
 
 void Remedy::join_lines(const Source& source) {

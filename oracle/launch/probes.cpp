@@ -35,8 +35,10 @@ bool is_watched(const Node& node, bool constants_too) {
 
 std::string with_probes(std::string_view text, const Nodes& watched) {
   std::vector<Edit> edits{Edit::insert(0, kPrelude)};
-  // Parents come first, and the closing brackets are all alike.
-  for (const Node* node : watched) edits.push_back(Edit::insert(node->range.end, "))"));
+  // Parents come first. Equal insertions count once, so the closing brackets at one place go in together.
+  std::map<std::uint32_t, std::string> closers;
+  for (const Node* node : watched) closers[node->range.end] += "))";
+  for (const auto& [offset, brackets] : closers) edits.push_back(Edit::insert(offset, brackets));
   for (std::size_t i = 0; i < watched.size(); i++) {
     edits.push_back(Edit::insert(watched[i]->range.begin, fmt::format(" cushrink_probe({}, (", i)));
   }

@@ -122,6 +122,12 @@ TEST(Fixes, InitialiseWhatTheLineReads) {
               ::testing::ElementsAre("__device__ int f() { int a = 0, b = 1, c;\nreturn a + b; }"));
 }
 
+TEST(Fixes, KeepTheBracketsOfNestedExpressions) {
+  EXPECT_THAT(attempts(Fault::signed_overflow, "__device__ int f(int a) {\nreturn a * a + a; }", "return"),
+              ::testing::ElementsAre("__device__ int f(int a) {\nreturn static_cast<int>(static_cast<int>(a * "
+                                     "static_cast<unsigned>(a)) + static_cast<unsigned>(a)); }"));
+}
+
 TEST(Patch, NamesTheFilesAndLinesOfTheUsers) {
   const Source source =
       Source::join(std::vector{Source("a\nb\nc\nd\n", "my lib.h"), Source("ours\n"), Source("e\nf\n", "main.cu")});

@@ -61,15 +61,6 @@ TEST(ShrinkBuffers, CountsElementsWhereTheSizeIsInBytes) {
               Are({host(""), host("int *p; cudaMalloc(&p, 4);"), host("int *p; cudaMalloc(&p, 8);")}));
 }
 
-TEST(CompactBuffers, MovesAnElementInTheKernelAndInTheHostCode) {
-  const auto program = [](const std::string& loaded, const std::string& stored) {
-    return "__global__ void k(int *in) { *in = -" + loaded + "; } int main() { int *p; cudaMallocManaged(&p, 696); " +
-           stored + " = 5; k<<<1, 1>>>(p); }";
-  };
-  EXPECT_THAT(results_of("compact-buffers", program("in[166]", "p[166]")),
-              Are({program("*in", "*p"), program("in[1]", "p[1]")}));
-}
-
 TEST(SimplifyData, ReplacesStoresByZerosOrAFormula) {
   const std::string start = "int *p; cudaMallocManaged(&p, 64);";
   const Texts results = results_of("simplify-data", host(start + "p[0] = 9; p[1] = 4; p[2] = 7; p[5] = 1;"));
