@@ -49,7 +49,7 @@ void refuse_what_cannot_run(const Both<Run>& runs, const Settings& settings) {
   }
 }
 
-std::string agreement(const Examination& examination, const Comparison& comparison) {
+std::string agreement(const Examination& examination, const Comparison& comparison, const Check& check) {
   const Run& run = comparison.example().debug;
   if (run.hangs()) return fmt::format("Neither build ends: each had {}.", run.ending());
   const std::size_t pairs = comparison.pairs().size();
@@ -57,6 +57,7 @@ std::string agreement(const Examination& examination, const Comparison& comparis
       "The builds agree in output{}, exit status ({}) and CUDA errors, over {} run{} of each",
       examination.settings.compared_files.empty() ? "" : " and files", run.ending(), pairs, pairs == 1 ? "" : "s");
   if (examination.settings.on_gpu()) return text + " on the GPU.";
+  if (!check.findings.empty()) return text + " on the emulator.";
   return text + " on the emulator. So the PTX agrees, and a ptxas fault can be seen only on a GPU.";
 }
 
@@ -116,11 +117,13 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
   examination.builds = std::make_shared<Builds>(Builds{executables, comparison.yardstick(), comparison.example()});
   Builds& builds = *examination.builds;
   examination.divergence = comparison.divergence();
-  if (examination.divergence.kind == Kind::none) examination.divergence.summary = agreement(examination, comparison);
+  if (examination.divergence.kind == Kind::none)
+    examination.divergence.summary = agreement(examination, comparison, check);
   add_notes(examination, comparison);
 
   const Side sound = sound_side(examination.divergence);
   builds.emulator_agrees = check.complete && comparison.agree(builds.runs[sound], *check.runs[sound]);
+  for (const Side side : kSides) builds.steady[side] = !comparison.varies(side);
   builds.sanitized = check.sanitized;
   examination.checked = check.complete;
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());

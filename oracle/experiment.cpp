@@ -80,6 +80,10 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
   }
 
   Comparison comparison(settings, executables, yardstick);
+  for (const Side side : kSides) {
+    const bool same_device = is_emulated(settings, side) == is_emulated(examination.settings, side);
+    if (is_unchanged(side) && same_device && builds->steady[side]) comparison.reuse(side, builds->runs[side]);
+  }
   auto checking = start(settings, [&, fixed = comparison] {
     collect_findings(result, experiment, changed, settings, fixed, for_checker);
   });

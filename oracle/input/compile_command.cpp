@@ -64,7 +64,6 @@ constexpr std::string_view kNvccSwitches[] = {"use_fast_math",
                                               "expt-relaxed-constexpr",
                                               "restrict",
                                               "extra-device-vectorization",
-                                              "lineinfo",
                                               "allow-unsupported-compiler"};
 
 // Those of a host compiler that can change what the program does.
@@ -159,7 +158,7 @@ bool take_switch(CompileCommand& command, const std::string& word, bool for_nvcc
   } else if (word == "-g" || (word.size() == 3 && word.starts_with("-O") && std::isdigit(word[2]) != 0)) {
     flags.push_back(word);
   } else if (for_nvcc && std::ranges::find(kNvccSwitches, bare) != std::end(kNvccSwitches)) {
-    flags.push_back("--" + std::string(bare == "lineinfo" ? "generate-line-info" : bare));
+    flags.push_back("--" + std::string(bare));
   } else {
     return false;
   }

@@ -13,6 +13,7 @@ class Builds {
   std::optional<std::uint64_t> finding_launch;  // In which the first finding showed.
   bool sanitized = false;                       // Clang's instrumented code ran to the end.
   bool emulator_agrees = false;                 // It gives the GPU's result for the sound build.
+  Both<bool> steady;  // All runs of the build agreed, so that the one above can stand for another.
 };
 
 // The build that does not fail, or else the debug build.

@@ -76,6 +76,7 @@ Comparison::Comparison(const Settings& settings, Both<Executable> executables, Y
     : settings_(settings), executables_(std::move(executables)), yardstick_(std::move(yardstick)) {}
 
 Run Comparison::run(Side side) const {
+  if (reused_[side]) return *reused_[side];
   return run_executable(executables_[side], settings_, {is_emulated(settings_, side), yardstick_.limits[side]});
 }
 

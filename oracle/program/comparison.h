@@ -22,6 +22,8 @@ class Comparison {
   Comparison(const Settings& settings, Both<Executable> executables, Yardstick yardstick);
 
   Run run(Side side) const;
+  // From now on this run stands for every run of its build.
+  void reuse(Side side, Run run) { reused_[side] = std::move(run); }
   // These say whether the new pair of runs diverges.
   bool add(Both<Run> runs);
   bool run_both();
@@ -48,6 +50,7 @@ class Comparison {
   Both<Executable> executables_;
   Yardstick yardstick_;
   std::vector<Both<Run>> pairs_;
+  Both<std::optional<Run>> reused_;
 };
 
 // Nothing if both compiled. Otherwise a compiler_crash, or `none` if both builds simply refuse the program.
