@@ -23,6 +23,7 @@ dependencies:
   - zstd
   - libxml2-devel
   - xz
+  - patch
   - python
   - shellcheck
   - cuda-version 13.0.*

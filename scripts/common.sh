@@ -13,7 +13,7 @@ apt_packages_for() {
         libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev libzstd-dev zlib1g-dev \
         "$(apt_offers libboost1.81-dev && echo libboost1.81-dev || echo libboost-dev)"
       ;;
-    test) echo python3 slurmctld slurmd slurm-client munge chromium ;;
+    test) echo python3 patch slurmctld slurmd slurm-client munge chromium ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
   esac
 }

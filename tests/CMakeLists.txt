@@ -54,7 +54,6 @@ foreach(program IN ITEMS program_tests passes_tests properties_tests bench_passe
 endforeach()
 
 # One test for each case of the corpus. A reduction costs several times as much as a check, so only some have one here.
-find_package(Python3 REQUIRED)
 set(reduced_cases loop-count lost-carry one-tap-too-many)
 file(READ ${PROJECT_SOURCE_DIR}/corpus/expected.json expected)
 string(JSON case_count LENGTH ${expected} cases)
@@ -68,6 +67,6 @@ foreach(index RANGE ${last_case})
     set(steps check)
   endif()
   add_test(NAME Verdict.${case}
-    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps})
+    COMMAND python3 ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps})
   set_tests_properties(Verdict.${case} PROPERTIES LABELS verdicts SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
