@@ -17,6 +17,10 @@ Snippet plain_copy(const Node& declaration, const Edit& changes) {
 // Where all arguments are deduced, the copies keep the name and overload it.
 std::optional<Edit> as_overloads(const Material& material, const Globals& globals, const Node& function) {
   const Nodes parameters = function.all(Role::template_parameter);
+  const auto tells_copies_apart = [](const Node* parameter) {
+    return std::ranges::any_of(parameter->uses, [](const Node* use) { return use->enclosing({Kind::parameter}); });
+  };
+  if (!std::ranges::all_of(parameters, tells_copies_apart)) return {};
   Snippet copies;
   std::string written;
   for (std::size_t instance = 0; instance < parameters.front()->arguments.size(); ++instance) {

@@ -59,8 +59,9 @@ class Instantiator {
     const Nodes parameters = declaration.all(Role::template_parameter);
     Choice all;
     for (std::size_t index = 0; index < parameters.size(); ++index) {
-      const bool is_unused = std::ranges::all_of(
-          heads, [&](const Node* head) { return head->all(Role::template_parameter)[index]->uses.empty(); });
+      const bool is_unused = std::ranges::all_of(heads, [&](const Node* head) {
+        return !is_mentioned(material_, *head->all(Role::template_parameter)[index]);
+      });
       all.push_back(is_unused ? "" : only_argument(*parameters[index]));
     }
     if (takes_all(all)) add(declaration, heads, all);

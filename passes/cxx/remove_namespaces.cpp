@@ -41,10 +41,12 @@ std::optional<Edit> remove_qualifiers(const Material& material, const Node& spac
     const Node& user = *use->parent;
     if (user.is({Kind::type_name, Kind::reference}) && !user.target && !user.flags.in_template) return {};
     const Node* declaration = use->enclosing({Kind::other_declaration});
-    const bool is_using = declaration && material.source.text(declaration->range).starts_with("using");
-    edit += Edit::remove(
-        is_using ? declaration->range
-                 : Range{use->name_range.begin, token_after(material.tokens, use->name_range.end).range.end});
+    // A using declaration goes if the name will be in sight without it.
+    const bool is_using = declaration && material.source.text(declaration->range).starts_with("using") &&
+                          use->range.begin == use->name_range.begin && !use->parent->is(Kind::type_name);
+    const Token& next = token_after(material.tokens, use->name_range.end);
+    edit += Edit::remove(is_using || (declaration && next.text == ";") ? declaration->range
+                                                                       : Range{use->name_range.begin, next.range.end});
   }
   // The `b` of `namespace a::b {` goes with `a`.
   const Node* inner = space.child(Kind::name_space);

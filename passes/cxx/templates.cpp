@@ -1,6 +1,7 @@
 #include "passes/cxx/templates.h"
 
 #include <algorithm>
+#include <set>
 
 #include "passes/cxx/types.h"
 #include "passes/phrase.h"
@@ -17,6 +18,20 @@ Precedence precedence_of_value(const std::string& value) {
   return tokens.size() == 2 ? Precedence::unary : Precedence::assignment;
 }
 
+// Where the parameter's name is written but the tree has no node, as in `__is_enum(T)` or `noexcept(f(T()))`.
+std::vector<Range> unlisted_uses(const Material& material, const Node& parameter) {
+  std::set<Range> listed = {parameter.name_range};
+  for (const Node* use : parameter.uses) listed.insert(use->name_range);
+  std::vector<Range> found;
+  std::string_view before;
+  for (const Token& token : tokens_in(material.tokens, parameter.parent->range)) {
+    const bool is_member = before == "." || before == "->" || before == "::";
+    if (token.text == parameter.name && !is_member && !listed.contains(token.range)) found.push_back(token.range);
+    before = token.text;
+  }
+  return found;
+}
+
 }  // namespace
 
 std::optional<std::string> only_argument(const Node& parameter) {
@@ -25,11 +40,16 @@ std::optional<std::string> only_argument(const Node& parameter) {
   return arguments.front();
 }
 
+bool is_mentioned(const Material& material, const Node& parameter) {
+  return !parameter.uses.empty() || !unlisted_uses(material, parameter).empty();
+}
+
 std::optional<Edit> substitute(const Material& material, const Node& parameter, const std::string& argument) {
   const bool has_no_name =
       argument.find("(lambda") != std::string::npos || argument.find("(unnamed") != std::string::npos;
-  if (!parameter.uses.empty() && (parameter.flags.is_variadic || has_no_name)) return {};
+  if ((parameter.flags.is_variadic || has_no_name) && is_mentioned(material, parameter)) return {};
   Edit edit;
+  for (const Range name : unlisted_uses(material, parameter)) edit += Edit::replace(name, argument);
   for (const Node* use : parameter.uses) {
     if (use->is_expression()) {
       edit += replace_expression(*use, {argument, precedence_of_value(argument)});

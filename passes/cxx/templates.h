@@ -12,6 +12,8 @@ namespace cushrink {
 // The parameter's argument, if all instantiations have the same.
 std::optional<std::string> only_argument(const Node& parameter);
 
+bool is_mentioned(const Material& material, const Node& parameter);
+
 // Writes the argument in the place of each use of the parameter.
 std::optional<Edit> substitute(const Material& material, const Node& parameter, const std::string& argument);
 // The same for all parameters of a template, with the arguments that are written at one use of it.

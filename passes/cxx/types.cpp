@@ -31,6 +31,11 @@ std::optional<Edit> replace_type(const Material& material, const Node& use, std:
   }
   const bool is_compound = type.ends_with('*') || type.ends_with('&');
   if (is_compound && count_declarators(parent) > 1) return {};
+  const Token& after = token_after(material.tokens, use.range.end);
+  if (type.ends_with('&') && (after.text == "&" || after.text == "&&")) {
+    if (after.text == "&" && type.ends_with("&&")) type.pop_back();
+    return Edit::replace({use.range.begin, after.range.end}, type);
+  }
   const Token& before = token_before(material.tokens, use.range.begin);
   if (before.text != "const" || (!is_compound && !type.starts_with("const "))) return Edit::replace(use.range, type);
   return Edit::replace({before.range.begin, use.range.end}, type.ends_with('*') ? type + "const" : type);

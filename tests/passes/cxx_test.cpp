@@ -40,6 +40,12 @@ TEST(InstantiateTemplates, KeepsTheMeaningOfConstAndSplitsClosingBrackets) {
            "template <class T> struct A { const T a; }; struct B { A<int *> b; }; B x{};"}));
 }
 
+TEST(InstantiateTemplates, CollapsesReferencesAndReachesIntoTraits) {
+  EXPECT_THAT(
+      results("instantiate-templates", "template <class T> bool f(T &&a) { return __is_enum(T); } int n, x = f(n);"),
+      Are({"bool f(int &a) { return __is_enum(int &); } int n, x = f(n);"}));
+}
+
 TEST(InstantiateTemplates, MovesATemplateBehindTheTypeThatItNowNames) {
   EXPECT_THAT(results("instantiate-templates",
                       "template <class F> int run(F f) { return f.n; } struct Op { int n; }; int x = run(Op());"),
@@ -125,6 +131,11 @@ TEST(RemoveNamespaces, UnwrapsEachBlockAndDropsWhatNamesIt) {
       Are({"struct S {}; int f(S); int x = f({});"}));
   EXPECT_THAT(results("remove-namespaces", "namespace a::b { int x; } extern \"C\" int y = a::b::x;"),
               Are({"int x; extern \"C\" int y = x;", "namespace a::b { int x; } int y = a::b::x;"}));
+}
+
+TEST(RemoveNamespaces, KeepsAUsingDeclarationThatIsStillNeeded) {
+  EXPECT_THAT(results("remove-namespaces", "namespace a { namespace b { int x; } } using a::b::x; int y = x;"),
+              Are({"namespace b { int x; } using b::x; int y = x;", "namespace a { int x; } using a::x; int y = x;"}));
 }
 
 TEST(RemoveNamespaces, LeavesOneWhoseNamesWouldClash) {
