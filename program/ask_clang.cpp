@@ -1,5 +1,8 @@
 #include "program/ask_clang.h"
 
+#include <map>
+#include <mutex>
+
 #include "support/installation.h"
 #include "support/wire.h"
 #include "support/worker.h"
@@ -10,10 +13,13 @@ namespace {
 constexpr Seconds time_limit{180};
 constexpr std::size_t memory_limit = std::size_t{6} << 30;
 
-WorkerPool& workers() {
-  static WorkerPool pool({.arguments = {private_folder() / "cushrink-clang"}, .memory_limit = memory_limit},
-                         usable_cores());
-  return pool;
+// A worker's first request of each kind compiles the headers, which takes over a second. So each keeps to one kind.
+WorkerPool& workers(const std::string& kind) {
+  static std::mutex mutex;
+  static std::map<std::string, WorkerPool> pools;
+  const std::lock_guard lock(mutex);
+  const Command command{.arguments = {private_folder() / "cushrink-clang"}, .memory_limit = memory_limit};
+  return pools.try_emplace(kind, command, usable_cores()).first->second;
 }
 
 // A request with no path in it.
@@ -44,7 +50,7 @@ ClangRequest decode_request(std::string_view bytes) {
 std::string encode_answer(const std::optional<std::string>& answer) { return answer ? *answer + '.' : ""; }
 
 std::optional<std::string> ask_clang(const ClangRequest& request) {
-  WorkerPool::Reply reply = workers().ask(encode_request(request), time_limit);
+  WorkerPool::Reply reply = workers(request.name).ask(encode_request(request), time_limit);
   if (reply.end != WorkerPool::Reply::End::answered || reply.bytes.empty()) return {};
   reply.bytes.pop_back();
   return std::move(reply.bytes);

@@ -1,6 +1,7 @@
 #include "reducer/job.h"
 
 #include "oracle/input.h"
+#include "oracle/launch/warm_up.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/reduction.h"
 
@@ -31,6 +32,7 @@ Report first_report(const JobOptions& options, const Input& input, const Examina
 }
 
 Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, Narrator& narrator) {
+  const auto warming = launch::warm_up(input.source, input.settings);
   const Examination examination = examine_input(input, narrator);
   job.report = first_report(job.options, input, examination);
   if (examination.has_fault()) return Reduction(folder, {std::move(job)}, narrator).start(examination);

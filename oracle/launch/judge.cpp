@@ -162,10 +162,22 @@ Verdict Judge::thorough(Runs& runs) {
   return verdict;
 }
 
+void Judge::build_ahead(KernelCode& code) const {
+  const bool on_gpu = rig_.settings().on_gpu();
+  std::vector<Build> builds{{Side::debug}, {Side::debug, true}, {Side::release, true}};
+  for (const Cure& cure : identity_.cures) builds.push_back({Side::release, on_gpu, cure.flags});
+  std::vector<std::future<void>> building;
+  building.reserve(builds.size());
+  for (const Build& build : builds) building.push_back(std::async(std::launch::async, [&] { code.get(build); }));
+  if (identity_.sanitized) code.sanitized();
+}
+
 bool Judge::accepts(KernelCode& code, const TypedLaunch& launch) const {
   Runs made = runs(code, launch);
   const auto is_cheap = [&](const Guard& guard, unsigned) {
-    return !identity_.spoils_workers() || (guard.objection != gpu_disagrees && guard.objection != cure_changed);
+    if (guard.objection == cure_changed) return !identity_.spoils_workers();
+    const bool ran_there = !identity_.shows_in_ptx() && identity_.rate == 1;
+    return guard.objection != gpu_disagrees || !(identity_.spoils_workers() || ran_there);
   };
   unsigned objector = 0;
   return look_for_fault(made).interesting() && run_guards(made, is_cheap, objector).interesting();

@@ -23,7 +23,9 @@ class Judge {
   Verdict quick(Runs& runs) const;
   // Every guard, for what `quick` accepted.
   Verdict thorough(Runs& runs);
-  // Both, for a change to the launch alone. Guards that would cost a GPU worker are left out.
+  // Makes the builds that `accepts` will ask for, side by side.
+  void build_ahead(KernelCode& code) const;
+  // Both, for a change to the launch alone. Left out are guards that cost a GPU worker, or only repeat a steady run.
   bool accepts(KernelCode& code, const TypedLaunch& launch) const;
 
   std::vector<std::string> guard_phrases() const;

@@ -62,7 +62,7 @@ class LaunchSubject final : public Subject {
   std::optional<Profile> profile(const Source& candidate, const Syntax& syntax) override {
     const std::shared_ptr<Staged> staged = judge_.identity().emulated ? stage(candidate) : nullptr;
     if (!staged || !staged->launch.refusal.empty()) return std::nullopt;
-    return profile_launch(*rig_, judge_.identity(), syntax, staged->harness, staged->launch.launch);
+    return profile_launch(*rig_, judge_.identity(), syntax, staged->harness, staged->launch);
   }
 
   nlohmann::json identity() const override { return {{"subject", name()}, {"fault", judge_.identity()}}; }

@@ -70,7 +70,7 @@ struct Outcome {
   // From the emulator only.
   std::uint64_t instructions = 0;
   std::vector<emulator::Finding> findings;
-  std::vector<bool> zero_was_read;  // For each buffer: the kernel relied on a byte that started as zero.
+  std::vector<bool> zero_was_read;  // For each buffer: the kernel read an element that started as zero.
   std::map<std::uint64_t, Observation> observations;
 };
 
@@ -87,6 +87,7 @@ struct StageRequest {
 struct RunRequest {
   Code code;  // Of one kernel, kStageKernel aside.
   Launch launch;
+  std::vector<Element> elements;
   std::uint64_t budget = 0;  // Warp instructions, on the emulator.
   bool check = false;
 };

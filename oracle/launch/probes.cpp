@@ -48,7 +48,7 @@ std::string with_probes(std::string_view text, const Nodes& watched) {
 }  // namespace
 
 std::optional<Profile> profile_launch(Rig& rig, const Identity& identity, const Syntax& syntax, const Harness& harness,
-                                      const Launch& launch) {
+                                      const TypedLaunch& launch) {
   // A probe hides that its value is a constant, which a null pointer or a narrowing initialiser needs.
   for (const bool constants_too : {true, false}) {
     Nodes watched;

@@ -11,6 +11,6 @@ namespace cushrink::launch {
 
 // Wraps each of the device code's scalar values in a probe, and runs that debug build on the emulator.
 std::optional<Profile> profile_launch(Rig& rig, const Identity& identity, const Syntax& syntax, const Harness& harness,
-                                      const Launch& launch);
+                                      const TypedLaunch& launch);
 
 }  // namespace cushrink::launch

@@ -121,8 +121,9 @@ TypedLaunch Rig::stage(const Code& code) {
       .value_or(TypedLaunch{.refusal = "its main stopped the emulator"});
 }
 
-Outcome Rig::emulate(const Code& code, const Launch& launch, std::uint64_t budget, bool check) {
-  const std::string request = encode(RunRequest{{true, code.log, code.ptx}, launch, budget, check});
+Outcome Rig::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check) {
+  const std::string request =
+      encode(RunRequest{{true, code.log, code.ptx}, launch.launch, launch.elements, budget, check});
   return unpack<Outcome>(cpu_workers_.ask(request, kCpuTimeLimit))
       .value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the emulator"});
 }

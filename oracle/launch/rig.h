@@ -43,7 +43,7 @@ class Rig {
 
   Code compile(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build);
   TypedLaunch stage(const Code& code);
-  Outcome emulate(const Code& code, const Launch& launch, std::uint64_t budget, bool check);
+  Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check);
   // A GPU runs one kernel at a time, so a hang is never another candidate's doing.
   Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit);
 

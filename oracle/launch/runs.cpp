@@ -22,7 +22,7 @@ Build Runs::usual(Side side) const {
 }
 
 Outcome Runs::emulate(const Code& code, std::uint64_t budget, bool check) {
-  return code.built ? rig_.emulate(code, launch_.launch, budget, check) : not_built();
+  return code.built ? rig_.emulate(code, launch_, budget, check) : not_built();
 }
 
 const Outcome& Runs::emulated(const Build& build) {

@@ -41,7 +41,8 @@ class Isolation {
           slice_kernel(examination_.source, dialect_of(rig_->settings()), recorded.kernel);
       if (slice) isolate_kernel(*slice, recorded);
       if (!slice) isolate_functor(recorded);
-      start_.notes = {fmt::format("Isolated a launch of {}.", shown)};
+      start_.notes = {slice ? "Isolated a launch of " + shown + "."
+                            : "Isolated the functor from the library's kernel."};
       return true;
     } catch (const Unfit& unfit) {
       const std::string note = fmt::format("The launch of {} could not be isolated: {}.", shown, unfit.reason);
@@ -112,6 +113,7 @@ class Isolation {
   void shrink_and_write(Slice slice, KernelCode& recorded_code, TypedLaunch launch, Identity identity) {
     const unsigned jobs = rig_->settings().jobs;
     const Judge first(*rig_, identity);
+    first.build_ahead(recorded_code);
     Shrinker(first, recorded_code, launch, jobs).shrink_work(slice);
     std::optional<KernelCode> narrowed;
     if (narrow_to_faulty_threads(*rig_, first, slice, launch)) {
@@ -129,6 +131,7 @@ class Isolation {
 
     const std::optional<Source> candidate = write_candidate(slice, launch.launch, examination_.source);
     if (!candidate) throw Unfit{"it needs more data than a reproducer can spell out"};
+    identity.stack_limit = launch.launch.stack_limit;
     std::unique_ptr<Subject> subject = make_launch_subject(rig_, std::move(identity));
     Verdict verdict = subject->judge(*candidate);
     if (verdict.interesting()) verdict = subject->guard(*candidate);

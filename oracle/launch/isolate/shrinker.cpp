@@ -93,6 +93,9 @@ void Shrinker::lower(std::uint64_t value, std::uint64_t least, const std::functi
 }
 
 void Shrinker::shrink_work(const Slice& slice) {
+  // The driver raises the limit by itself for any kernel with a large frame.
+  const std::size_t usual = Launch().stack_limit;
+  if (launch().stack_limit != usual) attempt([&](Launch& changed) { changed.stack_limit = usual; });
   for (emulator::Dim3 Launch::* shape : {&Launch::grid, &Launch::block}) {
     for (std::uint32_t emulator::Dim3::* axis : {&emulator::Dim3::z, &emulator::Dim3::y, &emulator::Dim3::x}) {
       lower(launch().*shape.*axis, 1, [&](Launch& changed, std::uint64_t count) { changed.*shape.*axis = count; });

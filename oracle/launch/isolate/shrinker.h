@@ -25,7 +25,7 @@ class Shrinker {
   // Sets a count that is now `value` as low as it will go, though not below `least`.
   void lower(std::uint64_t value, std::uint64_t least, const std::function<void(Launch&, std::uint64_t)>& set);
 
-  // The grid, the block and whole-number arguments.
+  // The stack limit, the grid, the block and whole-number arguments.
   void shrink_work(const Slice& slice);
   // The buffers' lengths and contents, and the variables.
   void shrink_memory(const Slice& slice);

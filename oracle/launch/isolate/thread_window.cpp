@@ -89,6 +89,7 @@ TypedLaunch find_window(Rig& rig, const Judge& judge, const Slice& slice, TypedL
   const Edit edit = Edit::insert(0, fmt::format("__constant__ unsigned {}[{}];\n", kOffsets, kAxes.size())) +
                     respell(slice.source, spellings);
   KernelCode code(rig, judge.identity().compiler, edited(slice, edit).source, slice.name);
+  judge.build_ahead(code);
   launch.launch.buffers.push_back({.bytes = Bytes(4 * kAxes.size()), .variable = kOffsets});
   launch.elements.emplace_back();
   Shrinker shrinker(judge, code, launch, rig.settings().jobs);
@@ -124,6 +125,7 @@ bool narrow_to_faulty_threads(Rig& rig, const Judge& judge, Slice& slice, TypedL
   for (const Spellings& spellings : choices) {
     Slice pinned = edited(slice, respell(slice.source, spellings));
     KernelCode code(rig, judge.identity().compiler, pinned.source, pinned.name);
+    judge.build_ahead(code);
     if (!judge.accepts(code, window)) continue;
     slice = std::move(pinned);
     launch = std::move(window);

@@ -1,5 +1,6 @@
 #include "emulator/device.h"
 #include "emulator/resources.h"
+#include "oracle/launch/bytes.h"
 #include "oracle/launch/worker/executor.h"
 #include "support/errors.h"
 
@@ -8,6 +9,9 @@ namespace {
 
 // What cudaFuncSetAttribute can grant on the largest GPUs. A reproducer asks for what its launch needs.
 constexpr std::size_t kSharedLimit = 227 << 10;
+
+// A candidate can declare a variable of any size.
+constexpr std::size_t kCapacity = std::size_t{4} << 30;
 
 Outcome::End end_of(emulator::Status status) {
   if (status == emulator::Status::success) return Outcome::End::finished;
@@ -37,9 +41,10 @@ class EmulatorExecutor final : public Executor {
   EmulatorExecutor(Module module, const RunRequest& request)
       : module_(std::move(module)),
         resources_(emulator::parse_resources(request.code.log)),
+        elements_(request.elements),
         budget_(request.budget),
         check_(request.check),
-        device_(request.check) {
+        device_(request.check, kCapacity) {
     device_.load(module_);
   }
 
@@ -78,22 +83,26 @@ class EmulatorExecutor final : public Executor {
     outcome.printed = std::move(result.printed);
     outcome.instructions = result.warp_instructions;
     outcome.findings = std::move(result.findings);
-    for (const Buffer& buffer : placed.buffers) outcome.zero_was_read.push_back(zero_was_read(buffer));
+    for (std::size_t i = 0; i < elements_.size(); i++) {
+      outcome.zero_was_read.push_back(zero_was_read(placed.buffers[i], elements_[i].size));
+    }
     return outcome;
   }
 
  private:
-  bool zero_was_read(const Buffer& buffer) const {
+  bool zero_was_read(const Buffer& buffer, std::size_t element_size) const {
     if (!check_ || !buffer.variable.empty()) return true;
     const std::vector<bool> was_read = device_.inputs_read(buffer.address);
-    for (std::size_t i = 0; i < std::min(was_read.size(), buffer.bytes.size()); i++) {
-      if (was_read[i] && buffer.bytes[i] == std::byte{0}) return true;
+    const std::size_t size = std::min(was_read.size(), buffer.bytes.size()) / element_size * element_size;
+    for (std::size_t i = 0; i < size; i++) {
+      if (was_read[i] && all_zero(std::span(buffer.bytes).subspan(i - i % element_size, element_size))) return true;
     }
     return false;
   }
 
   Module module_;
   emulator::Resources resources_;
+  std::vector<Element> elements_;
   std::uint64_t budget_;
   bool check_;
   emulator::Device device_;

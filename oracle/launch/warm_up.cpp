@@ -1,0 +1,26 @@
+#include "oracle/launch/warm_up.h"
+
+#include "oracle/launch/messages.h"
+#include "program/sanitize.h"
+#include "program/slice.h"
+#include "program/syntax.h"
+
+namespace cushrink::launch {
+
+std::vector<std::future<void>> warm_up(const Source& program, const Settings& settings) {
+  // The examination's two builds and its sanitizer.
+  constexpr unsigned kBusyCores = 3;
+  const Dialect dialect = dialect_of(settings);
+  const std::string kernel = "__global__ void kernel() {}\n";
+  std::vector<std::future<void>> requests;
+  for (unsigned i = 0; kBusyCores + i < settings.jobs && i < 2 * kBusyCores + 1; i++) {
+    requests.push_back(std::async(std::launch::async, [=] {
+      if (i == 0) slice_kernel(program, dialect, "");
+      if (i % 2 == 1) compile_sanitized(kernel, kFileName, dialect);
+      if (i > 0 && i % 2 == 0) parse(Source(kernel), dialect);
+    }));
+  }
+  return requests;
+}
+
+}  // namespace cushrink::launch
