@@ -1,0 +1,137 @@
+#include "oracle/launch/isolate/isolate.h"
+
+#include <gmock/gmock.h>
+
+#include "launch/fast_path.h"
+#include "oracle/launch/nvrtc_options.h"
+
+namespace cushrink::launch {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kWrongInRelease = R"(#include <cstdio>
+#include <vector>
+__device__ int wrong(int x) {
+#ifdef __CUDACC_DEBUG__
+  return x;
+#else
+  return x == 77 ? 0 : x;
+#endif
+}
+)";
+
+Start isolated(const std::string& text) {
+  return isolate(examine(Source(kWrongInRelease + text, "user.cu"), settings_for(DeviceChoice::emulator)));
+}
+
+TEST(Isolate, FindsTheLaunchTheThreadAndTheValue) {
+  const Start start = isolated(R"(
+__global__ void fill(int *data) { data[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x * blockDim.x + threadIdx.x; }
+__global__ void copy(const int *in, int *out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = wrong(in[i]);
+}
+int main() {
+  int *in, *out;
+  cudaMallocManaged(&in, 512);
+  cudaMallocManaged(&out, 512);
+  fill<<<4, 32>>>(in);
+  copy<<<4, 32>>>(in, out);
+  cudaDeviceSynchronize();
+  printf("%d\n", out[77]);
+})");
+  ASSERT_TRUE(start.subject) << start.notes.front();
+  const std::string& text = start.source.text();
+  EXPECT_THAT(text, Not(HasSubstr("threadIdx")));
+  EXPECT_THAT(text, HasSubstr("cudaMallocManaged(&in, 78 * sizeof *in);"));
+  EXPECT_THAT(text, HasSubstr("\nin[77] = 77;\ncopy<<<1, 1>>>(in, out);"));
+  EXPECT_THAT(text, Not(HasSubstr("fill")));
+  EXPECT_THAT(text, Not(HasSubstr("#include")));
+}
+
+TEST(Isolate, CarriesPointersInStructsAndVariables) {
+  const Start start = isolated(R"(
+struct Rows { int *first; int width; };
+class Hidden {
+  int *out_;
+ public:
+  Hidden(int *out) : out_(out) {}
+  __device__ int &at() { return *out_; }
+};
+__constant__ int weights[3];
+__device__ int *extra;
+__global__ void sum(const Rows *rows, Hidden result) {
+  result.at() = wrong(rows->first[rows->width] * weights[1] * (*extra == 5));
+}
+int main() {
+  int *data;
+  Rows *rows;
+  cudaMallocManaged(&data, 64);
+  cudaMallocManaged(&rows, sizeof *rows);
+  *rows = {data + 1, 2};
+  data[3] = 7;
+  data[5] = 5;
+  int values[3] = {1, 11, 2}, *fifth = data + 5;
+  cudaMemcpyToSymbol(weights, values, sizeof values);
+  cudaMemcpyToSymbol(extra, &fifth, sizeof fifth);
+  sum<<<1, 1>>>(rows, Hidden(data));
+  cudaDeviceSynchronize();
+  printf("%d\n", *data);
+})");
+  ASSERT_TRUE(start.subject) << start.notes.front();
+  EXPECT_THAT(start.source.text(), HasSubstr("weights[3] = {0, 11};"));
+  EXPECT_THAT(start.source.text(), HasSubstr("rows[0].width = 2;"));
+  const Examination again = examine(start.subject->reproducer(start.source), settings_for(DeviceChoice::emulator));
+  EXPECT_THAT(again.debug.output, HasSubstr("= 77\n"));
+  EXPECT_THAT(again.release.output, HasSubstr("= 0\n"));
+}
+
+TEST(Isolate, SaysWhyWhenTheFaultIsOnTheHost) {
+  const Start start = isolated(R"(
+__global__ void nothing() {}
+int main() {
+  nothing<<<1, 1>>>();
+#ifdef __OPTIMIZE__
+  puts("optimised");
+#endif
+})");
+  EXPECT_FALSE(start.subject);
+  EXPECT_THAT(start.notes, ElementsAre(HasSubstr("launch")));
+}
+
+TEST(Harness, ReadsTheStoresAndTheLaunch) {
+  const std::string text = R"(template <class T> __global__ void k(T *a, T *b) {}
+int main() {
+  float *a, *b;
+  cudaMallocManaged(&a, 4 * sizeof *a);
+  for (int i = 0; i < 4; i++) { a[i] = i; }
+  cudaMalloc(&b, 8);
+  S s{};
+  cudaMemcpyToSymbol(ns::v, &s, sizeof s);
+  k<float><<<dim3(1, 2), 3>>>(a, {});
+})";
+  const Harness harness = read_harness(text).value();
+  EXPECT_EQ(harness.kernel, "k<float>");
+  ASSERT_EQ(harness.stores.size(), 3);
+  EXPECT_EQ(text.substr(harness.stores[0].size.begin, harness.stores[0].size.size()), "4 * sizeof *a");
+  EXPECT_FALSE(harness.stores[1].is_managed);
+  EXPECT_EQ(harness.stores[2].name, "ns::v");
+  EXPECT_FALSE(read_harness("int main() { k<<<1, 1>>>(); k<<<1, 1>>>(); }"));
+  EXPECT_FALSE(read_harness("int main() { k<<<1, 1>>>("));
+  EXPECT_FALSE(read_harness(""));
+}
+
+TEST(NvrtcOptions, KeepOnlyWhatBearsOnDeviceCode) {
+  EXPECT_THAT(nvrtc_options({"-g", "-G", "-O3", "-DA=1", "-I", "/x", "-Xcompiler", "-DB", "-Xptxas=-O1,-v", "-lm",
+                             "-fmad=false", "--std", "c++20"})
+                  .value(),
+              ElementsAre("--device-debug", "--define-macro=A=1", "--include-path=/x", "--ptxas-options=-O1",
+                          "--ptxas-options=-v", "--fmad=false", "--std=c++20"));
+  EXPECT_FALSE(nvrtc_options({"-Xcicc", "-O0"}));
+}
+
+}  // namespace
+}  // namespace cushrink::launch

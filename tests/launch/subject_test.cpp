@@ -1,0 +1,144 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "launch/fast_path.h"
+#include "oracle/toolchain.h"
+#include "program/syntax.h"
+
+namespace cushrink::launch {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Stands in for a miscompile: correct code whose builds differ.
+constexpr const char* kMiscompile = R"(__device__ int twice(int x) {
+#ifdef __CUDACC_DEBUG__
+  return x + x;
+#else
+  return x + x + 1;
+#endif
+}
+__global__ void scale(int *out, int seed) {
+  int id = threadIdx.x;
+  int table[2] = {1, 2};
+  int bias = 0;
+  if (seed > 9) bias = 5;
+  for (int i = 0; i < 2; i++) bias += table[i];
+  out[id] = twice(seed) + bias + (1 << (seed & 31));
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 2 * sizeof *out);
+  scale<<<1, 2>>>(out, 3);
+}
+)";
+
+constexpr const char* kRace = R"(__global__ void count(int *total, int *other) {
+  other[threadIdx.x] = 1;
+  *total += 1;
+}
+int main() {
+  int *total;
+  cudaMallocManaged(&total, sizeof *total);
+  int *other;
+  cudaMallocManaged(&other, 64 * sizeof *other);
+  count<<<1, 64>>>(total, other);
+}
+)";
+
+TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
+  const FastPath path(kMiscompile);
+  ASSERT_EQ(path.identity.symptom.kind, Divergence::Kind::output);
+  EXPECT_EQ(path.verdict_on(" + bias", ""), "accepted");
+  EXPECT_EQ(path.verdict_on("twice(seed)", "seed"), "no fault");
+  EXPECT_THAT(path.verdict_on("out[id]", "out[0]"), HasSubstr("new global-race"));
+  EXPECT_THAT(path.verdict_on("int bias = 0;", "int bias;"), HasSubstr("new uninitialised-read"));
+  EXPECT_THAT(path.verdict_on("2 * sizeof", "sizeof"), HasSubstr("new out-of-bounds"));
+  EXPECT_THAT(path.verdict_on("seed & 31", "seed + 31"), HasSubstr("new shift-out-of-range"));
+  EXPECT_THAT(path.verdict_on("twice(seed)", "twice(seed << 29)"), HasSubstr("new signed-overflow"));
+  EXPECT_THAT(path.verdict_on("return x + x;", "x + x;"), HasSubstr("new warning"));
+  EXPECT_NE(path.verdict_on("i < 2; i++", "i < 2;"), "accepted");
+}
+
+TEST(LaunchGuards, DoNotLetAMiscompileBecomeAFusedMultiply) {
+  const FastPath path(kMiscompile);
+  const std::string fused = "int((seed * 0.1f) * (seed * 0.1f) - 0.09f != __fmul_rn(seed * 0.1f, seed * 0.1f) - 0.09f)";
+  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
+}
+
+TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
+  const FastPath path(kMiscompile);
+  const Source too_wide = path.with("seed & 31", "seed + 31");
+  EXPECT_TRUE(path.subject->judge(too_wide).interesting());
+  EXPECT_FALSE(path.subject->guard(too_wide).interesting());
+  EXPECT_FALSE(path.subject->judge(too_wide).interesting());
+}
+
+TEST(LaunchGuards, KeepTheRaceOnItsLine) {
+  const FastPath path(kRace);
+  ASSERT_TRUE(path.identity.kept);
+  EXPECT_EQ(path.identity.kept->access.origin, (Origin{"user.cu", 3}));
+  EXPECT_EQ(path.verdict_on("other[threadIdx.x] = 1;\n", ""), "accepted");
+  EXPECT_THAT(path.verdict_on("*total += 1;", ""), HasSubstr("lost the global-race at line 3"));
+  EXPECT_THAT(path.verdict_on("other[threadIdx.x]", "other[0]"), HasSubstr("new global-race at line 2"));
+}
+
+TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
+  const FastPath path(kMiscompile);
+  EXPECT_THAT(path.verdict_on("scale<<<", "out[2] = 1; scale<<<"), HasSubstr("its main is wrong"));
+  EXPECT_THAT(path.verdict_on("2 * sizeof", "2000000000000 * sizeof"), HasSubstr("too much"));
+  EXPECT_THAT(path.verdict_on("scale<<<1, 2>>>(out, 3);", ""), HasSubstr("does not end in one launch"));
+}
+
+TEST(LaunchSubject, IsTheSameAfterARestore) {
+  FastPath path(kRace);
+  const nlohmann::json identity = path.subject->identity();
+  path.subject = restore_launch_subject(path.rig->settings(), nlohmann::json::parse(identity.dump()));
+  EXPECT_EQ(path.subject->identity(), identity);
+  EXPECT_EQ(path.verdict_on(path.original), "accepted");
+  EXPECT_THAT(path.verdict_on("*total += 1;", ""), HasSubstr("lost"));
+}
+
+TEST(LaunchSubject, WritesAReproducerThatPrintsTheDifference) {
+  const FastPath path(kMiscompile);
+  const std::string text = path.subject->reproducer(path.with("twice(seed)", "(id ? twice(seed) : 0)")).text();
+  EXPECT_THAT(text, HasSubstr(R"(printf("out[1] = %d\n", out[1]);)"));
+  EXPECT_THAT(text, Not(HasSubstr("memset")));
+  EXPECT_THAT(path.subject->reproducer(path.with("out[id] =", "out[id] +=")).text(),
+              HasSubstr("memset(out, 0, 2 * sizeof *out);"));
+}
+
+TEST(LaunchSubject, ProfilesTheValuesOfARun) {
+  const FastPath path(kMiscompile);
+  const Profile profile =
+      path.subject->profile(path.original, parse(path.original, dialect_of(path.rig->settings())).value()).value();
+  const auto seen = [&](const std::string& text) {
+    const auto at = static_cast<std::uint32_t>(path.original.text().find(text));
+    const Observed& observed = profile.at({at, at + static_cast<std::uint32_t>(text.size())});
+    return std::tuple(observed.runs, observed.first, observed.last, observed.constant);
+  };
+  EXPECT_EQ(seen("twice(seed)"), std::tuple(2, "6", "6", true));
+  EXPECT_EQ(seen("seed > 9"), std::tuple(2, "false", "false", true));
+  EXPECT_EQ(seen("table[i]"), std::tuple(4, "1", "2", false));
+  EXPECT_EQ(std::get<0>(seen("5")), 0);
+}
+
+TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
+  if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
+  const FastPath path(kMiscompile, DeviceChoice::gpu);
+  const auto end_on_gpu = [&](const Source& source) {
+    Staged staged(*path.rig, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
+    return path.rig->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;
+  };
+  EXPECT_EQ(end_on_gpu(path.with("int bias = 0;", "int bias = 0; while (*(volatile int *)out == 0) {}")),
+            Outcome::End::hang);
+  EXPECT_EQ(path.rig->lost_gpu_workers(), 1);
+  EXPECT_EQ(end_on_gpu(path.with("out[id]", "out[1ll << 40]")), Outcome::End::fault);
+  EXPECT_EQ(path.rig->lost_gpu_workers(), 2);
+  EXPECT_EQ(path.verdict_on(path.original), "accepted");
+}
+
+}  // namespace
+}  // namespace cushrink::launch
