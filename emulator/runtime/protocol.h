@@ -64,9 +64,10 @@ inline void write_trace(std::string_view line) {
 
 // Appends one line of tab-separated fields, at once, so that it survives a crash. oracle/program/trace.cpp reads it.
 template <typename... Fields>
-void trace(std::string event, const Fields&... fields) {
-  ((event += '\t' + trace_field(fields)), ...);
-  write_trace(event + '\n');
+void trace(const char* event, const Fields&... fields) {
+  std::string line = event;
+  ((line += '\t' + trace_field(fields)), ...);
+  write_trace(line + '\n');
 }
 
 // Traces the event and ends the program where it stands.

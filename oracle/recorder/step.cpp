@@ -160,7 +160,7 @@ std::size_t hash_printed(const std::function<void()>& work) {
   std::fflush(stdout);
   dup2(original, STDOUT_FILENO);
   close(original);
-  std::rewind(capture);
+  std::fseek(capture, 0, SEEK_SET);
   std::size_t hash = 0;
   for (char line[4096]; std::fgets(line, sizeof line, capture);) hash += std::hash<std::string_view>()(line);
   std::fclose(capture);
