@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <set>
@@ -86,8 +86,10 @@ void complete_script(Invocation& invocation) {
   ScriptOptions& script = invocation.script;
   script.jobs = invocation.job.settings.jobs;
   script.removed_passes = invocation.job.removed_passes;
+  if (script.files.size() < (script.command.empty() ? 2 : 1)) {
+    throw UsageError("give a test and the files to reduce: cushrink TEST FILE...");
+  }
   if (!script.command.empty()) return;
-  if (script.files.size() < 2) throw UsageError("give a test and the files to reduce: cushrink TEST FILE...");
   script.test = script.files.front();
   script.files.erase(script.files.begin());
 }
@@ -97,8 +99,10 @@ void complete(Invocation& invocation, const Words& nvcc_flags) {
   if (!nvcc_flags.empty() && verb != Verb::reduce && verb != Verb::check && verb != Verb::minimize) {
     throw UsageError("words after -- go to nvcc, which only reduce, check and corpus minimize take flags for");
   }
-  invocation.job.settings.common_flags = nvcc_flags;
-  if (invocation.job.folder.empty() && verb != Verb::check) invocation.job.folder = "cushrink-out";
+  JobOptions& job = invocation.job;
+
+  job.settings.common_flags = nvcc_flags;
+  if (job.folder.empty() && verb != Verb::check) job.folder = "cushrink-out";
   if (verb == Verb::script) complete_script(invocation);
 }
 

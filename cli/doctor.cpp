@@ -1,6 +1,6 @@
 #include "cli/doctor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "oracle/examination.h"
 #include "oracle/toolchain.h"

@@ -18,6 +18,7 @@ struct Invocation {
   ScriptOptions script;
   CorpusOptions corpus;
   std::filesystem::path junit;
+  std::filesystem::path task;
   std::optional<Slurm> slurm;
   std::optional<Seconds> time_limit;
   bool json = false;

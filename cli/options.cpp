@@ -45,7 +45,7 @@ void duration(CLI::App& app, const std::string& name, const std::string& help, T
 
 void paths(CLI::App& app, const std::string& name, const std::string& help, std::vector<std::filesystem::path>& to) {
   const auto take = [&to](const Words& all) { to.assign(all.begin(), all.end()); };
-  app.add_option_function<Words>(name, take, help)->type_name("")->required();
+  app.add_option_function<Words>(name, take, help)->type_name("");
 }
 
 void jobs_option(CLI::App& app, const std::string& name, unsigned& jobs) {
@@ -209,7 +209,7 @@ void declare_verbs(CLI::App& app, Invocation& to) {
 
   // What `corpus minimize` and --slurm run for each program.
   CLI::App& task = *verb(app, to, Verb::task, "task", "").group("");
-  paths(task, "FILE", "", to.job.inputs);
+  text(task, "FILE", "", "", to.task)->required();
   jobs_option(task, "-j", to.job.settings.jobs);
 }
 

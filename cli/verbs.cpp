@@ -1,6 +1,6 @@
 #include "cli/verbs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -102,9 +102,8 @@ ExitCode list_passes() {
 }
 
 ExitCode task(const Invocation& invocation) {
-  with_progress(invocation, [&](const Listener& listener) {
-    run_task(invocation.job.inputs.front(), invocation.job.settings.jobs, listener);
-  });
+  with_progress(invocation,
+                [&](const Listener& listener) { run_task(invocation.task, invocation.job.settings.jobs, listener); });
   return ExitCode::success;
 }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "oracle/program/both.h"
 #include "report/text.h"
 #include "report/wording.h"
 #include "support/installation.h"
@@ -26,7 +27,7 @@ Json describe_sizes(const Report& report) {
 
 Json describe(const Divergence& divergence) {
   return {{"kind", name(divergence.kind)},
-          {"failing", or_null(divergence.failing ? name(*divergence.failing) : "")},
+          {"failing", or_null(divergence.failing ? side_name(*divergence.failing) : "")},
           {"summary", divergence.summary},
           {"rate", divergence.rate}};
 }
@@ -98,7 +99,7 @@ Json describe_builds(const std::vector<ShownBuild>& builds) {
   constexpr std::size_t output_lines = 50;
   Json json;
   for (const ShownBuild& build : builds) {
-    json[name(build.side)] = {
+    json[side_name(build.side)] = {
         {"command", build.command}, {"ending", build.behaviour.ending}, {"output", build.output(output_lines)}};
   }
   return json;

@@ -1,5 +1,7 @@
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cctype>
 
 #include "report/text.h"
 #include "report/wording.h"
@@ -9,6 +11,14 @@ namespace {
 
 constexpr std::size_t output_lines = 20;
 
+bool is_markup(std::string_view text, std::size_t at) {
+  const auto is_letter = [&](std::size_t i) {
+    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
+  };
+  if (text[at] == '_') return !is_letter(at - 1) || !is_letter(at + 1);
+  return std::string_view("\\`*<>[]&~|").find(text[at]) != std::string_view::npos;
+}
+
 // Prose in which nothing is markup, but for `code` that the sentence itself marks.
 std::string prose(std::string_view text) {
   std::string escaped;
@@ -17,7 +27,7 @@ std::string prose(std::string_view text) {
     const char c = text[i];
     const bool opens_code = c == '`' && !in_code && text.find('`', i + 1) - i - 2 < text.size();
     const bool closes_code = c == '`' && in_code;
-    if (!in_code && !opens_code && std::string_view("\\`*_<>[]&~|").find(c) != std::string_view::npos) escaped += '\\';
+    if (!in_code && !opens_code && is_markup(text, i)) escaped += '\\';
     if (opens_code || closes_code) in_code = opens_code;
     escaped += c == '\n' ? ' ' : c;
   }

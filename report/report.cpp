@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include "oracle/toolchain.h"

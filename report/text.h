@@ -6,14 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/program/text.h"
+
 namespace cushrink {
 
 // Text from the user's files and programs, made safe to show: UTF-8, with other bytes read as Latin-1, and without
 // control characters other than newlines and tabs.
 std::string printable(std::string_view bytes);
-
-// Without their newlines.
-std::vector<std::string_view> lines_of(std::string_view text);
 
 // At most `count` printable lines of `output`, from where it first differs from `other`. "..." stands for the rest.
 std::vector<std::string> excerpt(std::string_view output, std::string_view other, std::size_t count);

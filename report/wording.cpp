@@ -1,10 +1,12 @@
 #include "report/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
+#include "oracle/program/both.h"
 #include "report/text.h"
 #include "support/installation.h"
 
@@ -26,14 +28,29 @@ std::string headline(const Report& report) {
   }
 }
 
-std::string reproducer_command(const Report& report, Side side, std::vector<std::string> words) {
-  if (report.divergence.kind == Divergence::Kind::compiler_crash) {
-    words.insert(words.end(), {report.reproducer_name.ends_with(".ptx") ? "-cubin" : "-c", report.reproducer_name});
-    return shell_join(words);
+// The examination's command, with the user's sources in place of the one file that they were joined into.
+std::string original_command(const Report& report, std::vector<std::string> words) {
+  const auto is_source = [](const std::filesystem::path& file) {
+    constexpr std::array suffixes = {".cu", ".c", ".cc", ".cpp", ".cxx", ".ptx", ".cup", ".i", ".ii"};
+    return std::ranges::find(suffixes, file.extension().string()) != suffixes.end();
+  };
+  std::vector<std::string> sources;
+  std::ranges::copy_if(report.inputs, std::back_inserter(sources), is_source);
+  for (const auto& original : report.originals) {
+    if (std::ranges::none_of(report.inputs, is_source) && is_source(original.first)) sources.push_back(original.first);
   }
-  words.insert(words.end(), {report.reproducer_name, "-o", std::string(name(side))});
+  const auto joined = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("repro."); });
+  if (joined != words.end() && !sources.empty()) words.insert(words.erase(joined), sources.begin(), sources.end());
+  return shell_join(words);
+}
+
+std::string reproducer_command(const Report& report, Side side) {
+  std::vector<std::string> words = reproducer_compiler(report, side);
+  words.push_back(report.reproducer_name);
+  if (report.divergence.kind == Divergence::Kind::compiler_crash) return shell_join(words);
+  words.insert(words.end(), {"-o", std::string(side_name(side))});
   const bool takes_input = report.subject != "launch" && !report.run_arguments.empty();
-  return fmt::format("{} && ./{}{}", shell_join(words), name(side), takes_input ? " " + report.run_arguments : "");
+  return fmt::format("{} && ./{}{}", shell_join(words), side_name(side), takes_input ? " " + report.run_arguments : "");
 }
 
 }  // namespace
@@ -60,6 +77,10 @@ std::string cause_title(const std::string& kind) {
       {"launch-resources", "a launch that asks for more than the device has"},
       {"stack-overflow", "a stack overflow"},
       {"inline-asm", "inline PTX that relies on what it does not declare"},
+      {"restrict-aliasing", "a __restrict__ pointer that has an alias"},
+      {"conditional-code", "code that only one build compiles"},
+      {"division-by-zero", "a division by zero"},
+      {"undefined-behaviour", "undefined behaviour"},
       {"miscompile", "a miscompile"},
       {"compiler-crash", "a crash"},
       {"unknown", "an unknown cause"},
@@ -102,22 +123,32 @@ std::string fix_sentence(const Fix& fix) {
   return fmt::format("{} ({}).", summary, fix.removes_fault ? "removes the fault" : "only hides the fault");
 }
 
-std::string_view name(Side side) { return side == Side::debug ? "debug" : "release"; }
+std::vector<std::string> reproducer_compiler(const Report& report, Side side) {
+  std::vector<std::string> words = (side == Side::debug ? report.reproducer_debug : report.reproducer_release).command;
+  const bool has_main = report.reproducer && report.reproducer->text().find(" main(") != std::string::npos;
+  if (!report.reproducer_name.ends_with(".cu")) {
+    words.emplace_back("-cubin");
+  } else if (report.divergence.kind == Divergence::Kind::compiler_crash && !has_main &&
+             std::ranges::count(words, "-c") == 0) {
+    words.emplace_back("-c");
+  }
+  return words;
+}
 
 std::vector<std::string> ShownBuild::output(std::size_t lines) const {
   return excerpt(behaviour.output, other.output, lines);
 }
 
 std::vector<ShownBuild> original_builds(const Report& report) {
-  return {{Side::debug, shell_join(report.debug.command), report.debug, report.release},
-          {Side::release, shell_join(report.release.command), report.release, report.debug}};
+  return {{Side::debug, original_command(report, report.debug.command), report.debug, report.release},
+          {Side::release, original_command(report, report.release.command), report.release, report.debug}};
 }
 
 std::vector<ShownBuild> reproducer_builds(const Report& report) {
   const Behaviour& debug = report.reproducer_debug;
   const Behaviour& release = report.reproducer_release;
-  return {{Side::debug, reproducer_command(report, Side::debug, debug.command), debug, release},
-          {Side::release, reproducer_command(report, Side::release, release.command), release, debug}};
+  return {{Side::debug, reproducer_command(report, Side::debug), debug, release},
+          {Side::release, reproducer_command(report, Side::release), release, debug}};
 }
 
 bool reproducer_described(const Report& report) {

@@ -32,8 +32,8 @@ std::string state_sentence(const Report& report);
 // "A barrier after line 36 removes the fault."
 std::string fix_sentence(const Fix& fix);
 
-// "debug" or "release".
-std::string_view name(Side side);
+// The compiler and its flags, without the file. They stop before linking if a compiler's failure needs no main.
+std::vector<std::string> reproducer_compiler(const Report& report, Side side);
 
 // One build, of the reproducer or of the original.
 struct ShownBuild {

@@ -1,6 +1,6 @@
 #include "reducer/corpus/corpus_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -16,7 +16,8 @@ using html::text_element;
 using Json = nlohmann::ordered_json;
 
 // Without the compiler, and without an architecture that the user did not choose.
-std::vector<std::string> portable_flags(const Report& report, std::vector<std::string> command) {
+std::vector<std::string> portable_flags(const Report& report, Side side) {
+  std::vector<std::string> command = reproducer_compiler(report, side);
   if (!command.empty()) command.erase(command.begin());
   std::erase(command, "-arch=" + report.machine.architecture);
   return command;
@@ -41,8 +42,8 @@ Json describe(const Corpus::Group& group) {
           {"verified", report.verified},
           {"device", report.machine.device},
           {"subject", report.subject},
-          {"debug_flags", portable_flags(report, report.reproducer_debug.command)},
-          {"release_flags", portable_flags(report, report.reproducer_release.command)}};
+          {"debug_flags", portable_flags(report, Side::debug)},
+          {"release_flags", portable_flags(report, Side::release)}};
 }
 
 std::string totals(const Corpus& corpus) {

@@ -1,7 +1,7 @@
 #include "reducer/corpus/marks.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "reducer/corpus/programs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "reducer/corpus/replay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "reducer/corpus/slurm.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <thread>
 
