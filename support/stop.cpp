@@ -6,6 +6,7 @@
 #include <csignal>
 #include <limits>
 
+#include "support/deadline.h"
 #include "support/errors.h"
 
 namespace cushrink {
@@ -35,6 +36,8 @@ void stop_on_signals() {
 }
 
 void stop_after(std::chrono::duration<double> time) { deadline = now() + time.count(); }
+
+std::chrono::duration<double> time_left() { return std::chrono::duration<double>(deadline - now()); }
 
 void request_stop(StopReason reason) {
   if (reason == StopReason::none) deadline = first_interrupt = never;

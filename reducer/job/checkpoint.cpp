@@ -36,8 +36,8 @@ void for_each_field(AnyRecord& job, Visit visit) {
   visit("subject", job.subject);
   visit("settings", job.settings);
   visit("original", job.original);
-  visit("findings", job.findings);
   visit("diagnosed", job.diagnosed);
+  visit("examination_seconds", job.examination_seconds);
   visit("history_bytes", job.history_bytes);
 }
 

@@ -24,9 +24,9 @@ struct JobRecord {
   nlohmann::json subject;  // Its identity.
   Settings settings;       // With what the project's build adds.
   Source original;
-  std::vector<Finding> findings;        // Of the original.
   bool diagnosed = false;               // The report's cause is final.
   std::optional<Source> with_includes;  // The best before its headers were inlined.
+  double examination_seconds = 0;
   std::uintmax_t history_bytes = 0;
 };
 

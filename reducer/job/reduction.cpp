@@ -7,6 +7,7 @@
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"
 #include "reducer/job/verify.h"
+#include "support/deadline.h"
 
 namespace cushrink {
 namespace {
@@ -31,7 +32,7 @@ Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& n
 Report Reduction::start(const Examination& examination) {
   job_.settings = examination.settings;
   job_.original = examination.source;
-  job_.findings = examination.findings;
+  job_.examination_seconds = narrator_.progress().seconds;
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
   set_reproducer(job_.original);
@@ -51,8 +52,10 @@ Report Reduction::resume() {
 Report Reduction::run(const std::function<void()>& prepare) {
   try {
     prepare();
-    shrink();
-    finish();
+    const bool in_time = shrink();
+    verify(in_time);
+    job_.report.finished = in_time;
+    if (!in_time) request_stop(StopReason::time_limit);
   } catch (const Stopped&) {
     job_.report.finished = false;
   }
@@ -83,6 +86,7 @@ void Reduction::start_from(Source source, const std::string& reason) {
 void Reduction::restore() {
   narrator_.begin("examining");
   job_.report.finished = job_.report.verified = false;
+  for (Behaviour* stale : {&job_.report.reproducer_debug, &job_.report.reproducer_release}) *stale = {stale->command};
   subject_ = restore_subject(job_.settings, job_.subject);
   const auto shows_fault = [&](const Version& version) {
     return persistently([&] { return subject_->judge(version.source); }).interesting();
@@ -103,12 +107,14 @@ void Reduction::restore() {
   if (!job_.diagnosed) diagnosis_.emplace(persistently([&] { return examine(job_.original, job_.settings); }));
 }
 
-void Reduction::shrink() {
+// False if it left off so that the reproducer can be verified within the time limit.
+bool Reduction::shrink() {
   SearchOptions options{.passes = passes_without(job_.options.removed_passes),
                         .dialect = dialect_of(job_.settings),
                         .parser = parse,
                         .jobs = job_.settings.jobs,
-                        .flaky = job_.report.divergence.rate < 1};
+                        .flaky = job_.report.divergence.rate < 1,
+                        .reserve = std::min(Seconds(2 * job_.examination_seconds + 2), time_left() / 3)};
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
   SearchObserver observer = narrator_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
@@ -118,8 +124,9 @@ void Reduction::shrink() {
     const std::size_t tokens = state_.best->weight.tokens;
     options.goal = whole_program ? tokens / 2 : 0;
     const SearchEnd end = search(*subject_, state_, options, observer);
+    if (end == SearchEnd::out_of_time) return false;
     const bool isolated = whole_program && state_.best->weight.tokens < tokens && try_isolation();
-    if (end == SearchEnd::fixed_point && !isolated && !try_inlining_headers()) return;
+    if (end == SearchEnd::fixed_point && !isolated && !try_inlining_headers()) return true;
   }
 }
 
@@ -165,7 +172,7 @@ void Reduction::await_cause() {
   diagnosis_.reset();
 }
 
-void Reduction::finish() {
+void Reduction::verify(bool in_time) {
   narrator_.begin("verifying");
   std::vector<Source> candidates = state_.earlier;
   candidates.push_back(state_.best->source);
@@ -176,21 +183,21 @@ void Reduction::finish() {
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
     const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
     const auto verification = persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer()); });
-    await_cause();
+    if (in_time) await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
     if (candidate != candidates.rbegin())
       add_notes({"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
     describe_reproducer(report, verification->examination);
     report.verified = true;
+    shown_ = best_to_show(state_);
     set_reproducer(reproducer);
   }
   if (!report.verified)
     add_notes(
         {"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, "
          "and is not verified."});
-  shown_ = best_to_show(state_);
-  report.finished = true;
+  narrator_.set_size(report.after);
 }
 
 const Source& Reduction::best_to_show(const SearchState& state) const {
@@ -223,7 +230,6 @@ void Reduction::set_reproducer(const Source& reproducer) {
   Report& report = job_.report;
   report.reproducer = reproducer;
   report.after = measure(reproducer.text());
-  narrator_.set_size(report.after);
   replace_file(folder_.path() / report.reproducer_name, reproducer_file(report));
 }
 

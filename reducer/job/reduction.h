@@ -24,11 +24,11 @@ class Reduction {
   Report run(const std::function<void()>& prepare);
   void adopt(Start start);
   void restore();
-  void shrink();
+  bool shrink();
   bool try_isolation();
   bool try_inlining_headers();
   void await_cause();
-  void finish();
+  void verify(bool in_time);
 
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);
   void start_from(Source source, const std::string& reason);

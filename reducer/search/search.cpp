@@ -5,6 +5,7 @@
 #include "reducer/search/descent.h"
 #include "reducer/search/excursions.h"
 #include "reducer/search/safeguard.h"
+#include "support/deadline.h"
 
 namespace cushrink {
 namespace {
@@ -31,11 +32,12 @@ class Scheduler {
   SearchEnd run() {
     for (;; shop_.tasks.finish(kTick)) {
       throw_if_stopped();
-      const bool at_goal = shop_.state.best->weight.tokens < shop_.options.goal;
-      while (!at_goal && busy_cores() < shop_.options.jobs && start_task()) continue;
-      if (shop_.tasks.running() == 0) return at_goal ? SearchEnd::goal : SearchEnd::fixed_point;
+      const std::optional<SearchEnd> pause = reason_to_pause();
+      if (pause && !main_->branch.is_waiting()) safeguard_.start_guard();
+      while (!pause && busy_cores() < shop_.options.jobs && start_task()) continue;
+      if (shop_.tasks.running() == 0) return pause.value_or(SearchEnd::fixed_point);
       report_progress();
-      if (!at_goal) start_save();
+      if (!pause) start_save();
     }
   }
 
@@ -47,6 +49,12 @@ class Scheduler {
   }
 
  private:
+  std::optional<SearchEnd> reason_to_pause() const {
+    if (time_left() < shop_.options.reserve) return SearchEnd::out_of_time;
+    if (shop_.state.best->weight.tokens < shop_.options.goal) return SearchEnd::goal;
+    return {};
+  }
+
   std::size_t busy_cores() const { return shop_.tasks.running() - (saving_.is_running() ? 1 : 0); }
 
   bool start_task() {

@@ -19,6 +19,7 @@ struct SearchOptions {
   unsigned jobs = 1;
   bool flaky = false;    // Measure the best program again before ending on it.
   std::size_t goal = 0;  // Pause once the best has fewer tokens than this.
+  Seconds reserve{};     // Pause this long before the time limit.
   Seconds retry_pause = kFirstRetryPause;
 };
 
@@ -39,7 +40,7 @@ struct SearchObserver {
   std::function<void(const std::string&)> note = [](const std::string&) {};
 };
 
-enum class SearchEnd { fixed_point, goal };
+enum class SearchEnd { fixed_point, goal, out_of_time };
 
 // Shrinks `state.best`, which the subject accepts, until no edit of any pass is accepted. Throws Stopped, and
 // EnvironmentError if retries do not help. The state is then still good to go on from.

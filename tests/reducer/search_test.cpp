@@ -171,6 +171,14 @@ TEST_P(Search, PausesAtItsGoal) {
   EXPECT_LT(state.best->weight.tokens, 7000);
 }
 
+TEST_P(Search, PausesInTimeForWhatFollowsIt) {
+  ToySubject subject(has_three_lines);
+  SearchState state{Source(numbered_lines(200))};
+  stop_after(Seconds(1000));
+  options_.reserve = Seconds(2000);
+  EXPECT_EQ(search(subject, state, options_), SearchEnd::out_of_time);
+}
+
 TEST(SearchOnManyCores, KeepsThemAllBusy) {
   constexpr int jobs = 8;
   std::atomic<int> calls = 0;
