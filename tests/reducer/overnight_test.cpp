@@ -43,7 +43,7 @@ class Overnight : public ::testing::Test {
     EXPECT_EQ(report.cause.stage, "ptxas");
     EXPECT_LT(report.after.tokens, 50);
     EXPECT_THAT(read_file(folder_ / "repro.ptx"), HasSubstr(report.reproducer.value().text()));
-    EXPECT_EQ(status(folder_).state, JobStatus::State::finished);
+    EXPECT_EQ(cushrink::status(folder_).state, JobStatus::State::finished);
   }
 
   ScratchFolder scratch_;
@@ -55,7 +55,7 @@ TEST_F(Overnight, AStoppedJobLeavesItsBestAndGoesOnWithoutItsInput) {
   const Report stopped = reduce_until("reducing");
   EXPECT_FALSE(stopped.finished);
   EXPECT_THAT(read_file(folder_ / "repro.ptx"), HasSubstr("add.f64"));
-  EXPECT_EQ(status(folder_).state, JobStatus::State::stopped);
+  EXPECT_EQ(cushrink::status(folder_).state, JobStatus::State::stopped);
 
   fs::remove(options_.inputs.front());
   const Report report = resume(folder_, 2);
@@ -67,7 +67,7 @@ TEST_F(Overnight, AStoppedJobLeavesItsBestAndGoesOnWithoutItsInput) {
 TEST_F(Overnight, TwoJobsCannotShareAFolder) {
   reduce_until("reducing");
   const JobFolder running(folder_);
-  EXPECT_EQ(status(folder_).state, JobStatus::State::running);
+  EXPECT_EQ(cushrink::status(folder_).state, JobStatus::State::running);
   options_.force = true;
   EXPECT_THAT([&] { reduce(options_); }, ThrowsMessage<UsageError>(HasSubstr("another job is running")));
   EXPECT_THAT([&] { resume(folder_, 1); }, ThrowsMessage<UsageError>(HasSubstr("another job is running")));
@@ -104,7 +104,7 @@ TEST_F(Overnight, ACheckpointThatCannotBeReadIsExplained) {
   write_file(folder_ / JobFolder::checkpoint_name, "cushrink checkp");
   EXPECT_THAT([&] { resume(folder_, 1); }, ThrowsMessage<UsageError>(HasSubstr("is damaged")));
   write_file(folder_ / JobFolder::checkpoint_name, "cushrink checkpoint 99 0\n");
-  EXPECT_THAT([&] { status(folder_); }, ThrowsMessage<UsageError>(HasSubstr("another version")));
+  EXPECT_THAT([&] { cushrink::status(folder_); }, ThrowsMessage<UsageError>(HasSubstr("another version")));
 }
 
 TEST_F(Overnight, AFullDiskIsReportedAndLosesNothing) {
