@@ -6,6 +6,7 @@
 #include "oracle/compilation/compilation_subject.h"
 #include "program/tokens.h"
 #include "reducer/refused_ptx.h"
+#include "support/files.h"
 
 namespace cushrink::testing {
 namespace {
@@ -82,14 +83,18 @@ TEST(CompilationSubject, StartsFromTheKernelThatFails) {
 }
 
 TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
-  const Source source("#include <cstdarg>\n#define TYPE double\n__global__ void k(TYPE *p) { *p += 1; }\n", "a.cu");
+  const ScratchFolder folder;
+  write_file(folder / "real.h", "#include <stdlib.h>\ntypedef double Real;\n");
+  const Source source(
+      "#include \"" + (folder / "real.h").string() + "\"\n#define TYPE Real\n__global__ void k(TYPE *p) { *p += 1; }\n",
+      "a.cu");
   const Examination examination = failing(source, Side::release, {kRefuseDoubles});
   const auto subject = subject_for(examination);
   const Source inlined = inline_headers(source, examination.settings, *subject).value();
-  EXPECT_THAT(inlined.text(), HasSubstr("using ::va_list;"));
+  EXPECT_THAT(inlined.text(), HasSubstr("typedef double Real;"));
   EXPECT_THAT(inlined.text(), Not(HasSubstr("#include")));
   EXPECT_THAT(inlined.text(), Not(HasSubstr("cudaMalloc")));
-  EXPECT_EQ(inlined.origin_at(inlined.text().find("void k(double")), (Origin{"a.cu", 3}));
+  EXPECT_EQ(inlined.origin_at(inlined.text().find("void k(Real")), (Origin{"a.cu", 3}));
   EXPECT_FALSE(inline_headers(inlined, examination.settings, *subject));
 }
 
