@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "passes/rewrite.h"
 
@@ -65,11 +66,14 @@ class Cascade {
     if (!used || user.contains(*used) || used->contains(user) || !std::ranges::binary_search(used->uses, &use)) return;
     const bool goes_whole = used->is({Kind::function, Kind::record, Kind::alias}) ||
                             (used->is(Kind::variable) && used->parent->all(Kind::variable).size() == 1);
-    if (++released_[used] == used->uses.size() && goes_whole && is_removable(*used)) pending_.push_back(used);
+    std::unordered_set<const Node*>& gone = released_[used];
+    if (gone.insert(&use).second && gone.size() == used->uses.size() && goes_whole && is_removable(*used))
+      pending_.push_back(used);
   }
 
   Nodes pending_;
-  std::unordered_map<const Node*, std::size_t> released_;
+  // A use in a method is met twice if its class goes too.
+  std::unordered_map<const Node*, std::unordered_set<const Node*>> released_;
 };
 
 class RemoveUnusedDeclarations final : public Pass {
