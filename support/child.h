@@ -28,6 +28,7 @@ class Child {
   bool has_ended() const;
   bool exceeds_memory_limit();
 
+  pid_t id() const { return id_; }
   void kill() const;
   // Kills the group and returns the leader's wait status.
   int finish();

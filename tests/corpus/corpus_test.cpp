@@ -1,0 +1,134 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "helpers/command_line.h"
+#include "helpers/paths.h"
+#include "helpers/waiting.h"
+#include "oracle/toolchain.h"
+
+namespace cushrink::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::HasSubstr;
+
+const std::string over_wide_shift = program_with("p[threadIdx.x] = 1 << n;");
+
+class CorpusCommand : public CommandLineTest {
+ protected:
+  void write_programs_to_cover() const {
+    write("in/atomic.cu", "#include \"add.h\"\n__global__ void k(int* p) { ADD(p); }\n");
+    write("in/add.h", "#define ADD(p) atomicAdd(p, 1)\n");
+    write("in/less.cu", "__global__ void k() {}\n");
+    write("in/it's $(odd)/root.cu", "__global__ void k(float* p) { *p = sqrtf(*p); }\n");
+    write("in/broken.cu", "}\n");
+  }
+
+  // An nvcc that adds its parent's number to the file "waiting", and compiles only once the file "go" is there.
+  void write_gated_nvcc() const {
+    write("nvcc", "#!/bin/sh\ngate=" + folder_.path().string() + R"(
+[ "$1" = -ptx ] && echo $PPID >> $gate/waiting && until [ -e $gate/go ]; do sleep 0.1; done
+exec )" + shell_join({toolkit({}).nvcc}) +
+                      " \"$@\"\n");
+  }
+
+  Words waiting() const { return shell_split(read("waiting")); }
+};
+
+TEST_F(CorpusCommand, CoversEveryFeatureAndRedoesOnlyWhatChanged) {
+  write_programs_to_cover();
+  const Words cover = {"corpus", "minimize", "in", "-o", "out", "--cover"};
+  ASSERT_EQ(cushrink(cover).code, 0);
+  EXPECT_EQ(read_json("out/corpus.json")["cover"]["kept"], json({"atomic.cu", "it's $(odd)/root.cu"}));
+  EXPECT_EQ(read("out/cover/add.h"), read("in/add.h"));
+
+  write("in/add.h", "#define ADD(p)\n");
+  EXPECT_THAT(cushrink(cover).err, HasSubstr("1 program to do, 3 done before"));
+  EXPECT_EQ(read_json("out/corpus.json")["cover"]["kept"], json({"it's $(odd)/root.cu"}));
+  EXPECT_FALSE(fs::exists(folder_ / "out/cover/atomic.cu"));
+}
+
+TEST_F(CorpusCommand, AHangCostsOnlyItsOwnEntry) {
+  write("in/hangs.cu", "__global__ void k() {}\n");
+  write("in/ready.ptx", ".version 9.0\n.target sm_90\n.address_size 64\n.visible .entry k() {\nret;\n}\n");
+  write_gated_nvcc();
+  const ProcessResult result =
+      cushrink({"corpus", "minimize", "in", "--cover", "--nvcc", "./nvcc", "--program-time-limit", "5s", "--json"});
+  EXPECT_EQ(result.code, 0) << result.err;
+  EXPECT_EQ(json::parse(result.out)["cover"]["kept"], json({"ready.ptx"}));
+  EXPECT_EQ(json::parse(result.out)["messages"], json({{"hangs.cu", "no verdict after 5.0 s"}}));
+}
+
+TEST_F(CorpusCommand, RefusesToMixWithOtherFiles) {
+  write("in/a.cu", over_wide_shift);
+  write("mine/bugs/notes.txt", "precious");
+  for (const char* output : {"in", "in/out", "mine"}) {
+    EXPECT_EQ(cushrink({"corpus", "minimize", "in", "-o", output, "--force"}).code, 2) << output;
+  }
+  EXPECT_EQ(read("mine/bugs/notes.txt"), "precious");
+  EXPECT_FALSE(fs::exists(folder_ / "in/out"));
+  EXPECT_EQ(cushrink({"corpus", "minimize", "mine"}).code, 2);
+  EXPECT_EQ(cushrink({"corpus", "replay", "mine"}).code, 2);
+}
+
+class WithSlurm : public CorpusCommand {
+ protected:
+  void SetUp() override {
+    if (::geteuid() != 0 || !fs::exists("/usr/sbin/slurmctld")) GTEST_SKIP() << "needs root and Slurm's daemons";
+    environment_["SLURM_CONF"] = folder_ / "slurm/slurm.conf";
+    daemons_.emplace(Command{{project_file("tests/corpus/private-slurm"), folder_ / "slurm"}}, std::vector{-1, -1, -1});
+    ASSERT_TRUE(
+        eventually([&] { return fs::exists(folder_ / "slurm/node.pid") && slurm("sinfo -h -o%t") == "idle\n"; }));
+    write_gated_nvcc();
+  }
+
+  void TearDown() override {
+    if (!daemons_) return;
+    slurm("scancel --partition=all");
+    EXPECT_TRUE(eventually([&] { return slurm("squeue -h").empty(); }));
+  }
+
+  std::string slurm(const std::string& line) const {
+    return run({.arguments = shell_split(line), .environment = environment_}).out;
+  }
+
+  std::optional<Child> daemons_;
+};
+
+TEST_F(WithSlurm, GivesTheLocalResultThoughTasksAreKilledRequeuedAndOutOfTime) {
+  write_programs_to_cover();
+  const auto child = start({"corpus", "minimize", "in", "-o", "o ut%j", "--cover", "--nvcc", "./nvcc", "--slurm"});
+  ASSERT_TRUE(eventually([&] { return waiting().size() == 4; })) << read("log");
+  const Words tasks = shell_split(slurm("squeue -h -r -o%i"));
+  slurm("scancel --signal=KILL --full " + tasks[0]);
+  slurm("scontrol requeue " + tasks[1]);
+  slurm("scancel --signal=USR1 --batch " + tasks[2]);
+  ASSERT_TRUE(eventually([&] { return waiting().size() == 6; })) << slurm("squeue");
+  write("go", "");
+  EXPECT_EQ(exit_status(*child), 0) << read("log");
+  EXPECT_THAT(read("log"), HasSubstr("Submitted 1 task again"));
+
+  ASSERT_EQ(cushrink({"corpus", "minimize", "in", "-o", "local", "--cover", "--nvcc", "./nvcc"}).code, 0);
+  EXPECT_EQ(read("o ut%j/corpus.json"), read("local/corpus.json"));
+}
+
+TEST_F(WithSlurm, CtrlCCancelsTheJobs) {
+  write("in/a.cu", over_wide_shift);
+  const auto child =
+      start({"corpus", "minimize", "in", "--cover", "--nvcc", "./nvcc", "--slurm", "--sbatch", "--comment='a b'"});
+  ASSERT_TRUE(eventually([&] { return waiting().size() == 1; })) << read("log");
+  EXPECT_EQ(slurm("squeue -h -o%k"), "a b\n");
+  ::kill(child->id(), SIGINT);
+  EXPECT_EQ(exit_status(*child), 130);
+  EXPECT_EQ(read_json("cushrink-out/corpus.json")["pending"], json({"a.cu"}));
+  EXPECT_TRUE(eventually([&] { return slurm("squeue -h").empty() && !is_alive(std::stoi(waiting().front())); }));
+
+  const ProcessResult refused = cushrink({"corpus", "minimize", "in", "--slurm", "--sbatch=--partition=none"});
+  EXPECT_EQ(refused.code, 3);
+  EXPECT_THAT(refused.err, HasSubstr("invalid partition"));
+}
+
+}  // namespace
+}  // namespace cushrink::testing
