@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "emulator/machine/pages.h"
 #include "emulator/ptx/instruction.h"
@@ -29,14 +31,36 @@ struct Cell {
   std::array<AccessRecord, 2> others;
 };
 
+// An array of cells that are made when they are first used, a few kilobytes at a time.
+class Cells {
+ public:
+  explicit Cells(std::size_t count) : count_(count) {}
+
+  Cell& operator[](std::size_t index) {
+    if (!chunks_ || chunks_[index / chunk_cells] == nullptr) make_chunk(index / chunk_cells);
+    return chunks_[index / chunk_cells][index % chunk_cells];
+  }
+
+ private:
+  static constexpr std::size_t chunk_cells = 256;
+
+  [[gnu::noinline]] void make_chunk(std::size_t chunk) {
+    if (!chunks_) chunks_ = make_zeroed<Cell*>(count_ / chunk_cells + 1);
+    chunks_[chunk] = owned_.emplace_back(make_zeroed<Cell>(std::min(count_, chunk_cells))).get();
+  }
+
+  std::size_t count_;
+  Zeroed<Cell*> chunks_;
+  std::vector<Zeroed<Cell>> owned_;
+};
+
 // The accesses to a region: by words of four bytes, and byte by byte for the words that were accessed in part.
 class History {
  public:
-  explicit History(std::size_t size) : word_count_(size / 4 + 1) {}
+  explicit History(std::size_t size) : words_(size / 4 + 1), bytes_(size + 4) {}
 
   template <typename Visit>
   void for_each_cell(std::size_t offset, unsigned bytes, Visit visit) {
-    if (!words_) words_ = make_zeroed<Cell>(word_count_);
     if (bytes < 4) split(offset / 4);
     for (const std::size_t end = offset + bytes; offset < end;) {
       Cell& word = words_[offset / 4];
@@ -51,14 +75,12 @@ class History {
 
   void split(std::size_t word) {
     if (words_[word].write.time == split_mark) return;
-    if (!bytes_) bytes_ = make_zeroed<Cell>(4 * word_count_);
     for (unsigned i = 0; i < 4; ++i) bytes_[4 * word + i] = words_[word];
     words_[word].write.time = split_mark;
   }
 
-  std::size_t word_count_;
-  Zeroed<Cell> words_;
-  Zeroed<Cell> bytes_;
+  Cells words_;
+  Cells bytes_;
 };
 
 }  // namespace cushrink::emulator

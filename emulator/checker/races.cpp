@@ -10,7 +10,7 @@ bool in_one_warp(ThreadId a, ThreadId b) { return (a ^ b) < warp_size; }
 
 // Of three accesses that are not ordered, the two whose threads are farthest apart are the likeliest to race later.
 template <typename Ordered>
-void remember(Cell& cell, const AccessRecord& access, const Ordered& ordered) {
+[[gnu::always_inline]] inline void remember(Cell& cell, const AccessRecord& access, const Ordered& ordered) {
   auto& [first, second] = cell.others;
   if (ordered(first)) {
     first = access;
@@ -40,14 +40,11 @@ Races::Races(Launch& launch) : launch_(launch), now_(launch.machine.now) {
   started_ = ++now_;
 }
 
-void Races::start(Block& block) {
-  block.started = ++now_;
-  block.meetings.meet_all(now_);
-}
+void Races::start(Block& block) { block.meetings.meet_all(++now_); }
 
 bool Races::published(const AccessRecord& earlier, bool same_block) const {
   const auto covers = [&](const Published& times) {
-    return earlier.time < (same_block ? times.to_block : times.to_device);
+    return earlier.time < (!earlier.writes ? times.reads : same_block ? times.to_block : times.to_device);
   };
   const auto block = published_by_block_.find(earlier.thread / max_block_threads);
   if (block != published_by_block_.end() && covers(block->second)) return true;
@@ -79,51 +76,62 @@ void Races::report(const AccessRecord& earlier, const AccessRecord& access, bool
   });
 }
 
-void Races::pass_flag(const Instruction& instruction, Warp& warp, unsigned lane, const std::byte* flag) {
-  if (!released_.empty() && instruction.destination_count != 0) {
-    const auto found = released_.find(flag);
-    if (found != released_.end()) warp.acquired[lane] = std::max(warp.acquired[lane], found->second);
-  }
+// True if the thread reads a flag that was written after a fence.
+bool Races::pass_flag(const Instruction& instruction, Warp& warp, unsigned lane, const std::byte* flag) {
+  const auto found = instruction.destination_count != 0 ? released_.find(flag) : released_.end();
+  const bool acquires = found != released_.end();
+  if (acquires) warp.acquired[lane] = std::max(warp.acquired[lane], found->second);
   if (instruction.writes && warp.fenced[lane] != 0) {
     Time& released = released_[flag];
     released = std::max({released, warp.fenced[lane], warp.acquired[lane]});
   }
+  return acquires;
 }
 
-void Races::access(const Context& context, const Instruction& instruction, unsigned lane, Region& region,
-                   std::size_t offset, unsigned bytes) {
+void Races::access(const Context& context, const Instruction& instruction, Lanes lanes, Region& region,
+                   const PerLane<std::size_t>& offsets) {
   if (region.use == Region::Use::constant || region.use == Region::Use::scratch) return;
   Warp& warp = context.warp;
-  if (instruction.strength != Strength::plain) pass_flag(instruction, warp, lane, region.data + offset);
-
   const bool shared = region.use == Region::Use::shared;
-  const Time horizon = shared ? warp.block->started : started_;
-  const AccessRecord access{warp.first_thread + lane, now_, context.site(), static_cast<unsigned>(instruction.strength),
-                            instruction.writes};
-  const auto is_ordered = [&](const AccessRecord& earlier) {
-    return earlier.time < horizon || ordered(earlier, warp, lane);
-  };
-  const auto check = [&](const AccessRecord& earlier) {
-    if (is_ordered(earlier)) return true;
-    if (!is_signalling(earlier, access, warp)) report(earlier, access, shared);
-    return false;
-  };
-  region.history.for_each_cell(offset, bytes, [&](Cell& cell) {
-    const bool follows_write = check(cell.write);
-    for (const AccessRecord& other : cell.others) {
-      if (access.writes || other.writes) check(other);
-    }
-    if (!access.writes) return remember(cell, access, is_ordered);
-    if (!follows_write) remember(cell, cell.write, is_ordered);
-    cell.write = access;
-  });
-  if (instruction.writes) warp.last_store[lane] = access.site;
+  const Time horizon = shared ? warp.block->meetings.last_of_all() : started_;
+  const unsigned bytes = instruction.mode.type.bytes() * instruction.elements;
+  const bool writes = instruction.writes;
+  AccessRecord access{0, now_, context.site(), static_cast<unsigned>(instruction.strength), writes};
+  for (const unsigned lane : LanesOf{lanes}) {
+    access.thread = warp.first_thread + lane;
+    const bool acquires =
+        instruction.strength != Strength::plain && pass_flag(instruction, warp, lane, region.data + offsets[lane]);
+    const auto is_ordered = [&](const AccessRecord& earlier) {
+      return earlier.time < horizon || ordered(earlier, warp, lane);
+    };
+    // A thread that has read a flag comes after the atomic writes that made it, and may reset it.
+    const auto check = [&](AccessRecord& earlier) {
+      if (is_ordered(earlier)) return true;
+      if (!is_signalling(earlier, access, warp)) {
+        report(earlier, access, shared);
+      } else if (acquires && earlier.writes) {
+        earlier.time = 0;
+      }
+      return earlier.time == 0;
+    };
+    region.history.for_each_cell(offsets[lane], bytes, [&](Cell& cell) {
+      const bool follows_write = cell.write.time < horizon || check(cell.write);
+      for (AccessRecord& other : cell.others) {
+        if ((writes || other.writes) && other.time >= horizon) check(other);
+      }
+      if (!writes) return remember(cell, access, is_ordered);
+      if (!follows_write) remember(cell, cell.write, is_ordered);
+      cell.write = access;
+    });
+    if (writes) warp.last_store[lane] = access.site;
+  }
 }
 
-void Races::fence(const Context& context, bool block_scope) {
+void Races::fence(const Context& context, Reach reach) {
   const auto publish = [&](Published& times, Time time) {
-    times.to_block = std::max(times.to_block, time);
-    if (!block_scope) times.to_device = std::max(times.to_device, time);
+    times.reads = std::max(times.reads, time);
+    if (reach >= Reach::block) times.to_block = std::max(times.to_block, time);
+    if (reach == Reach::device) times.to_device = std::max(times.to_device, time);
   };
   Warp& warp = context.warp;
   ++now_;

@@ -18,9 +18,11 @@ class Races {
   explicit Races(Launch& launch);
 
   void start(Block& block);
-  void access(const Context& context, const Instruction& instruction, unsigned lane, Region& region, std::size_t offset,
-              unsigned bytes);
-  void fence(const Context& context, bool block_scope);
+  void access(const Context& context, const Instruction& instruction, Lanes lanes, Region& region,
+              const PerLane<std::size_t>& offsets);
+  // A read cannot see a write that follows from a later store of its thread, so an atomic store publishes reads.
+  enum class Reach : std::uint8_t { reads, block, device };
+  void fence(const Context& context, Reach reach);
   void meet_in_warp(Warp& warp, Lanes lanes);
   void meet_in_block(Block& block, const Barrier& barrier);
 
@@ -29,9 +31,10 @@ class Races {
   struct Published {
     Time to_block = 0;
     Time to_device = 0;
+    Time reads = 0;
   };
 
-  void pass_flag(const Instruction& instruction, Warp& warp, unsigned lane, const std::byte* flag);
+  bool pass_flag(const Instruction& instruction, Warp& warp, unsigned lane, const std::byte* flag);
   bool ordered(const AccessRecord& earlier, const Warp& warp, unsigned lane) const;
   bool published(const AccessRecord& earlier, bool same_block) const;
   void report(const AccessRecord& earlier, const AccessRecord& access, bool shared);

@@ -1,13 +1,13 @@
 #include "emulator/instructions/atomic.h"
+#include "emulator/instructions/places.h"
 #include "emulator/instructions/table.h"
 #include "emulator/instructions/transfer.h"
-#include "emulator/machine/launch.h"
 
 namespace cushrink::emulator {
 namespace {
 
 void fence(Context& context, const Instruction& instruction) {
-  if (context.check) context.launch.races.fence(context, instruction.block_scope);
+  if (context.check) context.launch.races.fence(context, reach_of(instruction));
 }
 
 void nothing(Context&, const Instruction&) {}
@@ -78,10 +78,23 @@ void decode_prefetch(Statement& s) {
   s.instruction.run = nothing;
 }
 
+// Kernels run one after another, so there is nothing to wait for or to start early.
+void decode_dependency(Statement& s) {
+  s.take_one({"wait", "launch_dependents"});
+  s.instruction.run = nothing;
+}
+
 constexpr Opcode opcodes[] = {
-    {"ld", decode_load},      {"ldu", decode_load},          {"st", decode_store},
-    {"atom", decode_atomic},  {"red", decode_atomic},        {"fence", decode_fence},
-    {"membar", decode_fence}, {"prefetch", decode_prefetch}, {"prefetchu", decode_prefetch},
+    {"griddepcontrol", decode_dependency},
+    {"ld", decode_load},
+    {"ldu", decode_load},
+    {"st", decode_store},
+    {"atom", decode_atomic},
+    {"red", decode_atomic},
+    {"fence", decode_fence},
+    {"membar", decode_fence},
+    {"prefetch", decode_prefetch},
+    {"prefetchu", decode_prefetch},
 };
 
 }  // namespace

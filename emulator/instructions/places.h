@@ -1,18 +1,13 @@
 #pragma once
 
 #include "emulator/checker/undefined.h"
+#include "emulator/instructions/transfer.h"
 #include "emulator/machine/access.h"
 
 namespace cushrink::emulator {
 
-// Runs a function for each lane, in a loop that can be vectorised if the warp is full.
-template <typename Visit>
-void for_each_lane(Lanes lanes, Visit visit) {
-  if (lanes == all_lanes) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) visit(lane);
-  } else {
-    for (const unsigned lane : LanesOf{lanes}) visit(lane);
-  }
+inline Races::Reach reach_of(const Instruction& instruction) {
+  return instruction.block_scope ? Races::Reach::block : Races::Reach::device;
 }
 
 // Where one memory instruction leads for each active lane. Making it checks the addresses and looks for races.
@@ -22,42 +17,63 @@ class Places {
       : access(context, instruction.mode.type.bytes() * instruction.elements, instruction.writes),
         bytes(instruction.mode.type.bytes()) {
     require_defined(context, instruction.sources[0], "decides an address");
-    const Space space = instruction.space;
-    const Word offset = instruction.offset;
-    const Word* const addresses = context.row(instruction.sources[0]);
-    const unsigned first = first_lane(context.lanes);
-    Word differences = 0;
-    for_each_lane(context.lanes, [&](unsigned lane) { differences |= addresses[lane] ^ addresses[first]; });
-    uniform_ = differences == 0;
-    bool shared_with_others = false;
-    for (const unsigned lane : LanesOf{uniform_ ? lane_bit(first) : context.lanes}) {
-      const Place place = access.locate(to_generic(space, addresses[lane] + offset), lane);
-      regions_[uniform_ ? 0 : lane] = place.region;
-      offsets_[uniform_ ? 0 : lane] = place.offset;
-      shared_with_others |= place.region != nullptr && place.region->use != Region::Use::constant;
-    }
-    if (!context.check || !shared_with_others) return;
-    if (instruction.releases) context.launch.races.fence(context, instruction.block_scope);
-    for (const unsigned lane : LanesOf{context.lanes}) {
-      const Place place = of(lane, 0);
-      if (place.region != nullptr)
-        context.launch.races.access(context, instruction, lane, *place.region, place.offset,
-                                    bytes * instruction.elements);
-    }
+    locate(context, instruction);
+    if (context.check && (!together_ || region_ != nullptr)) look_for_races(context, instruction);
   }
 
   Place of(unsigned lane, unsigned element) const {
-    return {regions_[uniform_ ? 0 : lane], offsets_[uniform_ ? 0 : lane] + element * bytes};
+    return {together_ ? region_ : regions_[lane], offsets_[lane] + element * bytes};
   }
-  // Variables and arguments of a debug build: one row of local memory serves all lanes.
-  bool in_one_local_row() const { return uniform_ && regions_[0] == nullptr; }
-  bool is_uniform() const { return uniform_; }
+  const PerLane<std::size_t>& offsets() const { return offsets_; }
+  // Null unless all lanes are in one region.
+  Region* common_region() const { return together_ ? region_ : nullptr; }
+  // The variables and arguments of a debug build: one row of local memory serves all lanes.
+  bool in_one_local_row() const { return in_one_local_row_; }
 
   Access access;
   const unsigned bytes;
 
  private:
-  bool uniform_;
+  void locate(const Context& context, const Instruction& instruction) {
+    const Space space = instruction.space;
+    const Word offset = instruction.offset;
+    const Word* const bases = context.row(instruction.sources[0]);
+    const unsigned first = first_lane(context.lanes);
+    const Address address = to_generic(space, bases[first] + offset);
+    region_ = access.locate(address, first).region;
+    const Word mask = low_bits(space == Space::shared ? 32 : 64);
+    const Address window = address - ((bases[first] + offset) & mask);
+    together_ = access.locate_all(context.lanes, offsets_,
+                                  [=](unsigned lane) { return window + ((bases[lane] + offset) & mask); });
+    if (!together_) {
+      for (const unsigned lane : LanesOf{context.lanes}) {
+        const Place place = access.locate(to_generic(space, bases[lane] + offset), lane);
+        regions_[lane] = place.region;
+        offsets_[lane] = place.offset;
+      }
+    } else if (region_ == nullptr) {
+      std::size_t differences = 0;
+      for_each_lane(context.lanes, [&](unsigned lane) { differences |= offsets_[lane] ^ offsets_[first]; });
+      in_one_local_row_ = differences == 0;
+    }
+  }
+
+  void look_for_races(const Context& context, const Instruction& instruction) const {
+    Races& races = context.launch.races;
+    if (instruction.releases) {
+      races.fence(context, reach_of(instruction));
+    } else if (instruction.run == store && instruction.strength == Strength::atomic) {
+      races.fence(context, Races::Reach::reads);
+    }
+    if (together_) return races.access(context, instruction, context.lanes, *region_, offsets_);
+    for (const unsigned lane : LanesOf{context.lanes}) {
+      if (regions_[lane] != nullptr) races.access(context, instruction, lane_bit(lane), *regions_[lane], offsets_);
+    }
+  }
+
+  bool together_ = false;  // In one array, so that region_ serves for regions_.
+  bool in_one_local_row_ = false;
+  Region* region_ = nullptr;
   PerLane<Region*> regions_;
   PerLane<std::size_t> offsets_;
 };

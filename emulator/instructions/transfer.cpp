@@ -38,6 +38,20 @@ Taint stored_taint(const Context& context, const Instruction& instruction, Place
   return taint;
 }
 
+// Returns the lanes that read undefined bits.
+template <unsigned Bytes>
+Lanes gather(Region& region, const PerLane<std::size_t>& offsets, unsigned element, Lanes lanes, Type type,
+             Word* results) {
+  const std::byte* const data = region.data + element * Bytes;
+  for_each_lane(lanes,
+                [&, type](unsigned lane) { results[lane] = extend(load_word(data + offsets[lane], Bytes), type); });
+  Lanes undefined = 0;
+  for (const unsigned lane : LanesOf{region.is_tracked() ? lanes : 0}) {
+    if (region.read_taint(offsets[lane] + element * Bytes, Bytes)) undefined |= lane_bit(lane);
+  }
+  return undefined;
+}
+
 void atomic_on(const Context& context, const Instruction& instruction, const Places& places, unsigned lane,
                unsigned element) {
   const Access& access = places.access;
@@ -78,9 +92,10 @@ void load(Context& context, const Instruction& instruction) {
       const Word* const words = access.local_row(first);
       for_each_lane(context.lanes, [=](unsigned lane) { results[lane] = extend(words[lane] >> first.shift(), type); });
       suspect &= context.warp.local.undefined(first.row());
-    } else if (places.is_uniform()) {
-      context.registers->fill(row, context.lanes, extend(access.read(first, 0, bytes), type));
-      if (!access.read_taint(first, 0, bytes)) suspect = 0;
+    } else if (Region* const region = places.common_region()) {
+      suspect = with_unsigned_of(bytes, [&](auto narrow) {
+        return gather<sizeof narrow>(*region, places.offsets(), element, context.lanes, type, results);
+      });
     } else {
       for (const unsigned lane : LanesOf{context.lanes})
         results[lane] = extend(access.read(places.of(lane, element), lane, bytes), type);
@@ -104,7 +119,7 @@ void store(Context& context, const Instruction& instruction) {
     const Row row = instruction.sources[1 + element];
     const Word* const values = context.row(row);
     if (places.in_one_local_row()) {
-      const Place place = places.of(0, element);
+      const Place place = places.of(first_lane(context.lanes), element);
       Word* const words = access.local_row(place);
       for_each_lane(context.lanes,
                     [=](unsigned lane) { words[lane] = place.insert(words[lane], bytes, values[lane]); });

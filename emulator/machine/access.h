@@ -33,6 +33,20 @@ class Access {
     }
     return locate_anew(address, lane);
   }
+  // Whether addresses all lie in the array that was found last, aligned. If so, this gives their offsets.
+  template <typename AddressOf>
+  bool locate_all(Lanes lanes, PerLane<std::size_t>& offsets, AddressOf address_of) const {
+    const Extent extent = extent_;
+    Word outside = 0;
+    Word low = 0;
+    for_each_lane(lanes, [&](unsigned lane) {
+      const Address address = address_of(lane);
+      outside |= (address - extent.begin) | (extent.starts - 1 - (address - extent.begin));
+      low |= address;
+      offsets[lane] = extent.place.offset + (address - extent.begin);
+    });
+    return outside >> 63 == 0 && (low & (bytes_ - 1)) == 0;
+  }
   // Reports nothing.
   std::optional<Place> try_locate(Address address);
 

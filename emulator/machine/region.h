@@ -9,22 +9,26 @@
 
 namespace cushrink::emulator {
 
-// For 1, 2, 4 or 8 bytes.
+// Calls a function with a zero of 1, 2, 4 or 8 bytes.
+template <typename Function>
+[[gnu::always_inline]] inline auto with_unsigned_of(unsigned bytes, Function function) {
+  if (bytes == 4) return function(std::uint32_t{});
+  if (bytes == 8) return function(std::uint64_t{});
+  return bytes == 2 ? function(std::uint16_t{}) : function(std::uint8_t{});
+}
+
 inline Word load_word(const void* from, unsigned bytes) {
-  const auto as = [from](auto value) -> Word {
+  return with_unsigned_of(bytes, [from](auto value) -> Word {
     std::memcpy(&value, from, sizeof value);
     return value;
-  };
-  if (bytes == 4) return as(std::uint32_t{});
-  if (bytes == 8) return as(std::uint64_t{});
-  return bytes == 2 ? as(std::uint16_t{}) : as(std::uint8_t{});
+  });
 }
 
 inline void store_word(void* to, unsigned bytes, Word value) {
-  const auto as = [to](auto narrow) { std::memcpy(to, &narrow, sizeof narrow); };
-  if (bytes == 4) return as(static_cast<std::uint32_t>(value));
-  if (bytes == 8) return as(value);
-  bytes == 2 ? as(static_cast<std::uint16_t>(value)) : as(static_cast<std::uint8_t>(value));
+  with_unsigned_of(bytes, [=](auto narrow) {
+    narrow = static_cast<decltype(narrow)>(value);
+    std::memcpy(to, &narrow, sizeof narrow);
+  });
 }
 
 // Memory that threads share: an allocation, a variable, or a block's shared memory.
@@ -35,8 +39,10 @@ class Region {
   // With `host` the bytes are the host's. Only with `tracked` does it know which of its bits are defined.
   Region(Use purpose, std::size_t bytes, bool tracked, std::byte* host = nullptr);
 
+  bool is_tracked() const { return defined_ != nullptr; }
+
   // For up to 8 aligned bytes, by a kernel.
-  Taint read_taint(std::size_t offset, unsigned bytes) {
+  [[gnu::always_inline]] Taint read_taint(std::size_t offset, unsigned bytes) {
     if (inputs_) note_input_read(offset, bytes);
     return taint(offset, bytes);
   }

@@ -55,11 +55,7 @@ class Rows {
   }
   void fill(Row row, Lanes lanes, Word value) {
     Word* const values = (*this)[row];
-    if (lanes == all_lanes) {
-      std::fill_n(values, warp_size, value);
-    } else {
-      for (const unsigned lane : LanesOf{lanes}) values[lane] = value;
-    }
+    for_each_lane(lanes, [=](unsigned lane) { values[lane] = value; });
   }
 
   // The rest is kept up only while the checker is on.

@@ -113,7 +113,7 @@ struct Block {
   std::array<Barrier, 16> barriers;
 
   // For the checker.
-  Time started = 0;
+
   Meetings meetings;
 };
 

@@ -69,4 +69,14 @@ struct LanesOf {
   bool operator==(const LanesOf&) const = default;
 };
 
+// The same as a loop that can be vectorised if the warp is full.
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_lane(Lanes lanes, Visit visit) {
+  if (lanes == all_lanes) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) visit(lane);
+  } else {
+    for (const unsigned lane : LanesOf{lanes}) visit(lane);
+  }
+}
+
 }  // namespace cushrink::emulator
