@@ -56,6 +56,10 @@ Objection ptxas_changes_it(Runs& runs) {
                 "ptxas refuses it, or it exceeds a limit");
 }
 
+bool rests_on_leftovers(const Identity& fault) {
+  return fault.kept && fault.kept->kind == emulator::Finding::Kind::uninitialised_read && fault.shows_in_ptx();
+}
+
 Objection gpu_disagrees(Runs& runs) {
   const Identity& identity = runs.identity();
   const Trial trial = [&] { return runs.compare_on_gpu().symptom == identity.symptom; };
@@ -96,7 +100,9 @@ const std::vector<Judge::Guard>& Judge::guards() {
       {"the same flags cure it, and no others", cure_changed,
        [](const Identity& fault, const Settings&) { return !fault.cures.empty(); }},
       {"both builds show it on the GPU, about as often", gpu_disagrees,
-       [](const Identity& fault, const Settings& settings) { return settings.on_gpu() && fault.diverges(); },
+       [](const Identity& fault, const Settings& settings) {
+         return settings.on_gpu() && fault.diverges() && !rests_on_leftovers(fault);
+       },
        [](const Identity& fault, const Settings&) { return fault.shows_in_ptx() && !fault.spoils_workers(); }},
   };
   return all;
@@ -181,6 +187,10 @@ bool Judge::accepts(KernelCode& code, const TypedLaunch& launch) const {
   };
   unsigned objector = 0;
   return look_for_fault(made).interesting() && run_guards(made, is_cheap, objector).interesting();
+}
+
+bool Judge::needs_new_process() const {
+  return rig_.settings().on_gpu() && identity_.diverges() && rests_on_leftovers(identity_);
 }
 
 std::vector<std::string> Judge::guard_phrases() const {

@@ -40,12 +40,13 @@ class LaunchSubject final : public Subject {
     Verdict verdict = judge_.thorough(runs);
     if (!verdict.interesting()) return verdict;
     finish(*staged, runs);
-    return judge_.identity().emulated ? verdict : check_whole_program(candidate);
+    return check_whole_program(candidate);
   }
 
   std::vector<std::string> guards() const override {
     std::vector<std::string> phrases = judge_.guard_phrases();
     if (!judge_.identity().emulated) phrases.emplace_back("compute-sanitizer finds nothing new");
+    if (judge_.needs_new_process()) phrases.emplace_back("both builds show it on the GPU, each in a new process");
     return phrases;
   }
 
@@ -110,7 +111,9 @@ class LaunchSubject final : public Subject {
     }
     if (fault.symptom.kind == Divergence::Kind::output) {
       shows_fault(fault.rate, [&] {
-        made.difference = (rig_->settings().on_gpu() ? runs.compare_on_gpu() : runs.compare_on_emulator()).difference;
+        made.difference = (rig_->settings().on_gpu() && !judge_.needs_new_process() ? runs.compare_on_gpu()
+                                                                                    : runs.compare_on_emulator())
+                              .difference;
         return made.difference.has_value();
       });
     }
@@ -123,12 +126,13 @@ class LaunchSubject final : public Subject {
   // Where the emulator cannot run the kernel, the examination of a whole program turns to compute-sanitizer.
   Verdict check_whole_program(const Source& candidate) {
     const Identity& fault = judge_.identity();
-    if (fault.emulated) return {Verdict::Kind::same_fault};
+    if (fault.emulated && !judge_.needs_new_process()) return {Verdict::Kind::same_fault};
     std::optional<std::string> objection;
     try {
-      Settings settings = rig_->settings();
-      settings.arguments.clear();
-      objection = drift(examine(reproducer(candidate), settings).findings, fault.kept, fault.findings);
+      const Examination whole = examine(reproducer(candidate), for_reproducer(rig_->settings()));
+      objection = drift(whole.findings, fault.kept, fault.findings);
+      if (fault.diverges() && whole.divergence.kind == Divergence::Kind::none)
+        objection = "its builds agree as programs";
     } catch (const UsageError& error) {
       objection = error.what();
     }
@@ -146,6 +150,15 @@ class LaunchSubject final : public Subject {
 };
 
 }  // namespace
+
+Settings for_reproducer(Settings settings) {
+  settings.arguments.clear();
+  settings.standard_input.reset();
+  settings.compared_files.clear();
+  settings.ignored_patterns.clear();
+  settings.debug.command = settings.release.command = settings.run_command = "";
+  return settings;
+}
 
 std::unique_ptr<Subject> make_launch_subject(std::shared_ptr<Rig> rig, Identity identity) {
   return std::make_unique<LaunchSubject>(std::move(rig), std::move(identity));

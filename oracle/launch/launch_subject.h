@@ -7,6 +7,9 @@
 
 namespace cushrink::launch {
 
+// The reproducer of a launch carries its data, and has none of the program's host code.
+Settings for_reproducer(Settings settings);
+
 // Judges candidates in the form that harness.h describes.
 std::unique_ptr<Subject> make_launch_subject(std::shared_ptr<Rig> rig, Identity identity);
 

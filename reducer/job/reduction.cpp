@@ -1,6 +1,7 @@
 #include "reducer/job/reduction.h"
 
 #include "oracle/compilation/compilation_subject.h"
+#include "oracle/launch/launch_subject.h"
 #include "oracle/program/executable.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/history.h"
@@ -210,20 +211,13 @@ Source Reduction::reproducer_of(const Source& candidate) {
   return tidy(subject_->reproducer(candidate), language_of(job_.report.reproducer_name) != Language::ptx);
 }
 
-// The reproducer of a compiler's failure needs no main. That of a launch carries its data, and has none of the
-// program's host code.
+// The reproducer of a compiler's failure needs no main.
 Settings Reduction::settings_for_reproducer() const {
   Settings settings = job_.settings;
   if (subject_->name() == "compilation" && job_.report.reproducer_name.ends_with(".cu") && !job_.subject.at("links")) {
     settings.common_flags.emplace_back("-c");
   }
-  if (subject_->name() != "launch") return settings;
-  settings.arguments.clear();
-  settings.standard_input.reset();
-  settings.compared_files.clear();
-  settings.ignored_patterns.clear();
-  settings.debug.command = settings.release.command = settings.run_command = "";
-  return settings;
+  return subject_->name() == "launch" ? launch::for_reproducer(settings) : settings;
 }
 
 void Reduction::set_reproducer(const Source& reproducer) {
