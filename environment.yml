@@ -15,7 +15,7 @@ dependencies:
   - libboost-devel >=1.81
   - tbb-devel
   - cli11
-  - fmt
+  - fmt 10.*
   - nlohmann_json
   - gmock
   - rapidcheck

@@ -31,7 +31,8 @@ auto timed(Tally& tally, const auto& work) {
   return result;
 }
 
-void survey(const std::filesystem::path& file, std::vector<std::string> flags, std::map<std::string_view, Tally>& tallies) {
+void survey(const std::filesystem::path& file, std::vector<std::string> flags,
+            std::map<std::string_view, Tally>& tallies) {
   Dialect dialect = testing::dialect_for(language_of(file));
   dialect.flags = std::move(flags);
   dialect.flags.push_back("-I" + std::filesystem::absolute(file).parent_path().string());
@@ -40,10 +41,12 @@ void survey(const std::filesystem::path& file, std::vector<std::string> flags, s
   Tally& parses = tallies["(parse)"];
   const std::optional<Syntax> syntax = timed(parses, [&] { return parse(source, dialect); });
   parses.count += syntax.has_value();
-  if (!syntax || syntax->has_errors()) fmt::print(stderr, "{}: {}\n", file.string(), syntax ? "Clang finds errors" : "no tree");
+  if (!syntax || syntax->has_errors())
+    fmt::print(stderr, "{}: {}\n", file.string(), syntax ? "Clang finds errors" : "no tree");
   for (const Pass* pass : all_passes()) {
     const Pass::Needs needs = pass->traits().needs;
-    if (!pass->reads(dialect.language) || needs == Pass::Needs::profile || (needs == Pass::Needs::syntax && !syntax)) continue;
+    if (!pass->reads(dialect.language) || needs == Pass::Needs::profile || (needs == Pass::Needs::syntax && !syntax))
+      continue;
     Tally& tally = tallies[pass->name()];
     const Proposals edits = timed(tally, [&] {
       Proposals proposed;

@@ -138,7 +138,9 @@ Precedence required_at(const Node& place) {
 }
 
 const Node& with_parentheses(const Node& expression) {
-  return expression.parent->is(Kind::parentheses) ? with_parentheses(*expression.parent) : expression;
+  const Node* outermost = &expression;
+  while (outermost->parent->is(Kind::parentheses)) outermost = outermost->parent;
+  return *outermost;
 }
 
 Edit replace_expression(const Node& place, const Phrase& phrase) {

@@ -101,6 +101,7 @@ void Races::access(const Context& context, const Instruction& instruction, Lanes
     access.thread = warp.first_thread + lane;
     const bool acquires =
         instruction.strength != Strength::plain && pass_flag(instruction, warp, lane, region.data + offsets[lane]);
+    if (shared && offsets[lane] < reserved_shared_bytes) continue;
     const auto is_ordered = [&](const AccessRecord& earlier) {
       return earlier.time < horizon || ordered(earlier, warp, lane);
     };

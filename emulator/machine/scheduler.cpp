@@ -91,6 +91,7 @@ void start(Launch& launch, Block& block, std::uint64_t number) {
   block.alive = low_bits(block.warps.size());
   block.barriers = {};
   block.shared.reset();
+  for (std::size_t i = 0; i < reserved_shared_bytes; i += 8) block.shared.write_taint(i, 8, {});
   launch.races.start(block);
   for (unsigned index = 0; index < block.warps.size(); ++index) {
     Warp& warp = block.warps[index];

@@ -8,13 +8,13 @@
 namespace cushrink::emulator {
 namespace {
 
-// Stores of one source position through one base register copy a struct. So does a vector store.
+// Several stores of one source position, at different offsets, copy a struct. So does a vector store.
 void mark_aggregates(std::vector<Instruction>& instructions) {
-  std::map<std::pair<Row, std::uint32_t>, Instruction*> stores;
+  std::map<std::uint32_t, Instruction*> stores;
   for (Instruction& instruction : instructions) {
     if (instruction.flow != Flow::next) stores.clear();
-    if (!instruction.writes) continue;
-    const auto [entry, added] = stores.try_emplace({instruction.sources[0], instruction.position}, &instruction);
+    if (!instruction.writes || instruction.space == Space::parameter) continue;
+    const auto [entry, added] = stores.try_emplace(instruction.position, &instruction);
     if (instruction.elements > 1) instruction.part_of_aggregate = true;
     if (entry->second->offset != instruction.offset) {
       instruction.part_of_aggregate = entry->second->part_of_aggregate = true;

@@ -147,7 +147,8 @@ Source Headers::include(const fs::path& header, const Unit& unit) {
   const bool once = std::ranges::any_of(directives, is_pragma_once);
   if (std::ranges::any_of(included_, [&](const auto& headers) { return headers.contains(identity); })) return {};
   if (std::ranges::find(open_, identity) != open_.end()) return {};
-  if ((bytes_ += source.text().size()) > Source::size_limit) {
+  bytes_ += source.text().size();
+  if (bytes_ > Source::size_limit) {
     throw UsageError(fmt::format(
         "with {}, the headers pass the limit of {} MiB. Give a library's folder with -isystem in place of -I.",
         header.string(), Source::size_limit >> 20));

@@ -69,7 +69,8 @@ class Reader {
   using Words = std::initializer_list<std::string_view>;
 
   bool spells(std::size_t at, Words words) const {
-    return std::ranges::all_of(words, [&](auto word) { return at < tokens_.size() && tokens_[at++].text == word; });
+    return at + words.size() <= tokens_.size() &&
+           std::ranges::equal(std::span(tokens_).subspan(at, words.size()), words, {}, &Token::text);
   }
 
   // The first of the words that lies outside brackets.

@@ -1,6 +1,7 @@
 #include "oracle/launch/identity.h"
 
 #include <algorithm>
+#include <array>
 #include <future>
 
 #include "oracle/launch/runs.h"
@@ -30,9 +31,9 @@ class Learner {
   }
 
   Identity learn() {
-    auto sanitizing = std::async(std::launch::async, [&] { code_.sanitized(); });
-    auto releasing = std::async(std::launch::async, [&] { code_.get(kRelease); });
-    auto debugging = std::async(std::launch::async, [&] { code_.get({Side::debug}); });
+    const std::array building{std::async(std::launch::async, [&] { code_.sanitized(); }),
+                              std::async(std::launch::async, [&] { code_.get(kRelease); }),
+                              std::async(std::launch::async, [&] { code_.get({Side::debug}); })};
     if (!code_.get(kDebug).built || !code_.get(kRelease).built) return identity_;
     identity_.warnings = suspect_warnings(code_.get(kDebug));
     learn_on_emulator();

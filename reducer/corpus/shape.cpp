@@ -36,9 +36,13 @@ Shapes::Shapes(Source source) : source_(std::move(source)), tokens_(tokenize(sou
   for (std::size_t i = 1; i < tokens_.size(); ++i) {
     const std::string_view before = tokens_[i - 1].text;
     const bool opens_body = before == ")" || before == "const" || before == "noexcept";
-    if (tokens_[i].text == "{" && (depth > 0 || opens_body) && depth++ == 0)
-      functions_.push_back({i - 1, tokens_.size()});
-    if (tokens_[i].text == "}" && depth > 0 && --depth == 0) functions_.back().end = i + 1;
+    if (tokens_[i].text == "{" && (depth > 0 || opens_body)) {
+      if (depth == 0) functions_.push_back({i - 1, tokens_.size()});
+      ++depth;
+    } else if (tokens_[i].text == "}" && depth > 0) {
+      if (depth == 1) functions_.back().end = i + 1;
+      --depth;
+    }
   }
 }
 

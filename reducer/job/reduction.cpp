@@ -244,7 +244,8 @@ void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& 
     try {
       set_reproducer(reproducer_of(best));
       shown_ = best;
-    } catch (const Stopped&) {  // The last reproducer stays, and the checkpoint still has to be written.
+    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch)
+      // The last reproducer stays, and the checkpoint still has to be written.
     }
   }
   JobRecord job = job_;

@@ -12,6 +12,7 @@ namespace cushrink::testing {
 namespace {
 
 using nlohmann::json;
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 
 const std::string over_wide_shift = program_with("p[threadIdx.x] = 1 << n;");
@@ -36,6 +37,35 @@ exec )" + shell_join({toolkit({}).nvcc}) +
 
   Words waiting() const { return shell_split(read("waiting")); }
 };
+
+TEST_F(CorpusCommand, GroupsReplaysAndDoesNothingTwice) {
+  write("in/a.cu", over_wide_shift);
+  write("in/more/b.cu", "__device__ int unused(int x) { return x + 1; }\n" + program_with("p[threadIdx.x] = 5 << n;"));
+  write("in/same.cu", over_wide_shift);
+  write("in/clean.cu", program_with("p[threadIdx.x] = n;"));
+  write("in/broken.cu", "}\n");
+  const Words minimize = {"corpus", "minimize", "in", "-o", "out", "--device", "emulator"};
+  const ProcessResult first = cushrink(minimize);
+  ASSERT_EQ(first.code, 0) << first.err;
+  const json corpus = read_json("out/corpus.json");
+  EXPECT_EQ(corpus["format"], 1);
+  ASSERT_EQ(corpus["groups"].size(), 1);
+  EXPECT_EQ(corpus["groups"][0]["cause"]["kind"], "shift-out-of-range");
+  EXPECT_EQ(corpus["groups"][0]["members"], json({"a.cu", "more/b.cu", "same.cu"}));
+  EXPECT_EQ(corpus["clean"], json({"clean.cu"}));
+  EXPECT_EQ(corpus["errors"], json({"broken.cu"}));
+  EXPECT_THAT(read("out/index.html"), HasSubstr(R"(href="bugs/shift-out-of-range-1/report.html")"));
+  EXPECT_EQ(std::distance(fs::recursive_directory_iterator(folder_ / "in"), {}), 6);
+
+  EXPECT_THAT(cushrink(minimize).err, HasSubstr("0 programs to do"));
+  EXPECT_EQ(read_json("out/corpus.json"), corpus);
+
+  EXPECT_EQ(cushrink({"corpus", "replay", "out"}).code, 0);
+  EXPECT_THAT(read("out/replay.xml"), AllOf(HasSubstr(R"(tests="1" failures="1")"), HasSubstr("<failure message=")));
+  write("out" / fs::path(corpus["groups"][0]["reproducer"]), read("in/clean.cu"));
+  EXPECT_EQ(cushrink({"corpus", "replay", "out", "--junit", "fixed.xml"}).code, 1);
+  EXPECT_THAT(read("fixed.xml"), HasSubstr(R"(tests="1" failures="0")"));
+}
 
 TEST_F(CorpusCommand, CoversEveryFeatureAndRedoesOnlyWhatChanged) {
   write_programs_to_cover();
@@ -128,6 +158,19 @@ TEST_F(WithSlurm, CtrlCCancelsTheJobs) {
   const ProcessResult refused = cushrink({"corpus", "minimize", "in", "--slurm", "--sbatch=--partition=none"});
   EXPECT_EQ(refused.code, 3);
   EXPECT_THAT(refused.err, HasSubstr("invalid partition"));
+}
+
+TEST_F(WithSlurm, ARequeuedReductionGoesOnFromItsCheckpoint) {
+  write("a.cu", over_wide_shift);
+  const auto child = start({"reduce", "a.cu", "-o", "out", "--slurm", "--sbatch", "-c 2", "--device", "emulator"});
+  ASSERT_TRUE(eventually([&] { return read("out/slurm/reduction.log").find("reducing") != std::string::npos; }));
+  slurm("scancel --signal=USR1 --batch --partition=all");
+  EXPECT_EQ(exit_status(*child), 0) << read("log");
+  EXPECT_THAT(read("log"), HasSubstr("a shift out of range at a.cu:3"));
+  EXPECT_EQ(read_json("out/report.json")["verified"], true);
+  const std::string log = read("out/slurm/reduction.log");
+  ASSERT_THAT(log, HasSubstr("interrupted"));
+  EXPECT_EQ(log.find("examining", log.find("interrupted")), std::string::npos) << log;
 }
 
 }  // namespace

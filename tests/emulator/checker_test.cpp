@@ -97,6 +97,17 @@ TEST(Undefined, IsReportedWhereItDecidesAndTracedToItsRead) {
   EXPECT_EQ(found(start + "*p = a[0]; }"), Lines{});
 }
 
+TEST(Undefined, PaddingAndOtherBitFieldsAreHarmless) {
+  const std::string source = R"(struct S { char c; double d; int low : 3, high : 9; short s; };
+      __device__ __noinline__ S make(int i) { S s; s.c = i; s.d = 2; s.low = 1; s.s = 4; return s; }
+      KERNEL { __shared__ S t; t = make(*p); *(S*)(p + 2) = t; if (((S*)(p + 2))->low == 1) *p = 5; })";
+  for (const Build build : {Build::debug, Build::release}) {
+    const KernelRun run = run_source(source, threads(1), 16, build);
+    EXPECT_EQ(run.found, Lines{});
+    EXPECT_EQ(run.memory[0], 5);
+  }
+}
+
 TEST(Undefined, ComesFromRegistersSharedMemoryAndTheHeap) {
   EXPECT_EQ(found("KERNEL { int x; if (*p) x = 1;\n*p = x; }"), Lines{"uninitialised-read 2/2"});
   EXPECT_EQ(found("KERNEL { __shared__ int s[2]; s[0] = s[1];\n*p = s[0]; }"), Lines{"uninitialised-read 2/1"});

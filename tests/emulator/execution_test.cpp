@@ -158,6 +158,18 @@ TEST(Libraries, CubSortsAndScans) {
                 threads(64), {80, 1681});
 }
 
+TEST(Libraries, CooperativeGroupsReduceAndSynchroniseAGrid) {
+  expect_memory(R"(#undef T
+      #include <cooperative_groups.h>
+      #include <cooperative_groups/reduce.h>
+      #define T threadIdx.x
+      namespace cg = cooperative_groups;
+      KERNEL { auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+        int sum = cg::reduce(tile, (int)T, cg::plus<int>()); if (T == 64) p[blockIdx.x] = sum;
+        cg::this_grid().sync(); if (blockIdx.x + T == 0) p[3] = p[0] + p[1] + p[2]; })",
+                threads(128, 3), {6112, 6112, 6112, 18336});
+}
+
 TEST(Libraries, HalfAndBfloatRound) {
   expect_memory(R"(#undef T
       #include <cuda_fp16.h>

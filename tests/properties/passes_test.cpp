@@ -50,7 +50,8 @@ std::vector<Words> outputs_of(const std::string& ptx) {
   for (Words& words : outputs) {
     for (std::uint32_t& word : words) word = (noise = noise * 1664525 + 1013904223) >> (noise >> 30) * 8;
     for (const emulator::Address buffer : buffers) device.write(buffer, std::as_bytes(std::span(words)));
-    const emulator::LaunchRequest request{"k", {1, 1, 1}, {1, 1, 1}, 0, {parameters.begin(), parameters.end()}, 1000000};
+    const emulator::LaunchRequest request{"k",    {1, 1, 1}, {1, 1, 1}, 0, {parameters.begin(), parameters.end()},
+                                          1000000};
     EXPECT_EQ(device.launch(*module, request).status, emulator::Status::success);
     device.read(buffers[1], std::as_writable_bytes(std::span(words)));
   }
@@ -64,7 +65,8 @@ std::map<std::string_view, Proposals> proposals_for(const Source& source, bool (
   const std::vector<Token> tokens = tokenize(source.text());
   std::map<std::string_view, Proposals> found;
   for (const Pass* pass : all_passes()) {
-    if (pass->traits().needs == Pass::Needs::profile || !pass->reads(dialect.language) || !wanted(pass->traits())) continue;
+    if (pass->traits().needs == Pass::Needs::profile || !pass->reads(dialect.language) || !wanted(pass->traits()))
+      continue;
     Proposals edits;
     pass->propose({source, tokens, dialect, &syntax}, edits);
     if (!edits.empty()) found[pass->name()] = std::move(edits);

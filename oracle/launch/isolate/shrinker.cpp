@@ -113,7 +113,7 @@ void Shrinker::shrink_work(const Slice& slice) {
 void Shrinker::shrink_memory(const Slice& slice) {
   const Identity& fault = judge_.identity();
   // Only the checker notices a buffer that has become too short, and it could not tell that from the user's overrun.
-  const bool may_cut = fault.emulated && !(fault.kept && fault.kept->kind == emulator::Finding::Kind::out_of_bounds);
+  const bool may_cut = fault.emulated && (!fault.kept || fault.kept->kind != emulator::Finding::Kind::out_of_bounds);
   for (std::size_t i = launch().buffers.size(); i-- > 0;) {
     if (launch().buffers[i].variable.empty()) continue;
     TypedLaunch without = typed_;

@@ -193,7 +193,7 @@ class Writer {
 
   std::string argument(const NamedValue& parameter, ByteView bytes) {
     const TypeLayout& type = slice_.types[parameter.type];
-    const std::string text = value(type, bytes);
+    std::string text = value(type, bytes);
     if (!text.empty()) return text;
     if (type.declarable && type.kind == TypeKind::record && all_zero(bytes)) return "{}";
     return object(parameter.name, type.spelling, parameter.type, bytes);

@@ -24,8 +24,8 @@ class Worker {
 
   Answer answer(std::string_view bytes) {
     try {
-      const Response response =
-          std::visit([this](auto request) -> Response { return this->handle(std::move(request)); }, decode_request(bytes));
+      const Response response = std::visit(
+          [this](auto request) -> Response { return this->handle(std::move(request)); }, decode_request(bytes));
       const auto* outcome = std::get_if<Outcome>(&response);
       const bool spoilt = on_gpu_ && outcome != nullptr && outcome->end == Outcome::End::fault;
       return {encode(response), spoilt || compilations_ == kMostCompilations};
