@@ -91,8 +91,8 @@ Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
   Narrator narrator(listener, job.progress);
   if (!job.subject.is_null()) return Reduction(folder, std::move(checkpoint), narrator).resume();
 
-  std::vector<fs::path> inputs;
-  for (const fs::path& input : job.options.inputs) inputs.push_back(job.options.settings.working_folder / input);
+  std::vector<fs::path> inputs = job.options.inputs;
+  for (fs::path& input : inputs) input = job.options.settings.working_folder / input;
   return reduce_from_start(folder, job, load_input(inputs, job.options.settings), narrator);
 }
 

@@ -29,7 +29,7 @@ Words run_on_gpu(const Experiment& experiment) {
   cudaKernel_t kernel = nullptr;
   void* in = nullptr;
   void* out = nullptr;
-  void* arguments[] = {static_cast<void*>(&in), static_cast<void*>(&out)};
+  void* arguments[] = {&in, &out};
   check(cudaLibraryLoadData(&library, experiment.image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   check(cudaLibraryGetKernel(&kernel, library, experiment.kernel.c_str()));
   check(cudaMalloc(&in, 8 * (experiment.input.size() + output.size())));

@@ -10,7 +10,7 @@ enum ConversionFlags : std::uint8_t { to_whole = 1, stays_finite = 2 };
 
 // .ftz applies only to 32-bit floats, and not on their way to a half.
 double source_value(const Mode& mode, Word a) {
-  return value_of(a, mode.from, mode.flush && mode.from.bits == 32 && !(mode.type.is_float() && mode.type.bits == 16));
+  return value_of(a, mode.from, mode.flush && mode.from.bits == 32 && (!mode.type.is_float() || mode.type.bits != 16));
 }
 
 double whole(double value, Rounding rounding) {

@@ -59,9 +59,9 @@ bool OutputLine::is_timing(std::size_t word) const {
     const bool adjacent = i == word + 1 || words[i - 1] == "(" || words[i - 1] == "[" || words[i - 1] == "/";
     if (adjacent && is_unit(lowered(words[i]))) return true;
   }
-  for (std::size_t i = word; i-- > 0 && word - i <= kReach + 2 && !is_number(words[i]);) {
-    if (contains_any(lowered(words[i]), {"time", "timing", "elapsed", "took", "duration", "speed", "throughput",
-                                         "bandwidth", "performance", "flop", "latency"})) {
+  for (std::size_t back = 1; back <= word && back <= kReach + 2 && !is_number(words[word - back]); ++back) {
+    if (contains_any(lowered(words[word - back]), {"time", "timing", "elapsed", "took", "duration", "speed",
+                                                   "throughput", "bandwidth", "performance", "flop", "latency"})) {
       return true;
     }
   }

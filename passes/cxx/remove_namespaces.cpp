@@ -11,7 +11,7 @@ namespace {
 // Each name, with the first block of the namespace that declares it.
 using Members = std::set<std::pair<const Node*, std::string_view>>;
 
-const Node& first_block(const Node& space) { return space.target ? *space.target : space; }
+const Node& first_block(const Node& space) { return *(space.target ? space.target : &space); }
 
 bool can_clash(const Node& node) {
   return node.is({Kind::record, Kind::enumeration, Kind::alias, Kind::variable, Kind::function}) && !node.target &&

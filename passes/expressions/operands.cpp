@@ -24,7 +24,7 @@ bool can_stand_in(const Node& operand, const Node& place) {
   const Type& from = operand.type;
   const Type& to = place.type;
   // A loop whose condition is its bound never ends.
-  if (whole.role == Role::condition) return from.is_scalar() && !(whole.parent->is_loop() && !operand.value.empty());
+  if (whole.role == Role::condition) return from.is_scalar() && (!whole.parent->is_loop() || operand.value.empty());
   if (from.is_arithmetic() && to.is_arithmetic()) {
     if (place.usage == Usage::bound) return from.spelling == to.spelling;
     if (place.usage != Usage::read && from.is_const) return false;

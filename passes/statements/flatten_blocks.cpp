@@ -60,7 +60,8 @@ bool is_idle_jump(const Node& jump) {
   const Node* part = &jump;
   while (part->parent != jump.target) {
     const Node& parent = *part->parent;
-    if (!parent.is(Kind::if_statement) && !(parent.is(Kind::block) && parent.children.back() == part)) return false;
+    const bool ends_block = parent.is(Kind::block) && parent.children.back() == part;
+    if (!parent.is(Kind::if_statement) && !ends_block) return false;
     part = &parent;
   }
   return true;

@@ -124,6 +124,15 @@ int main() {
   EXPECT_FALSE(read_harness(""));
 }
 
+TEST(Nvrtc, TakesStandardIntegersBesideTheToolkitsHeaders) {
+  const std::string text = R"(#include <cmath>
+#include <cstdint>
+#include <cooperative_groups.h>
+__global__ void k(std::uint64_t *p) { *p = cooperative_groups::this_thread_block().thread_rank(); })";
+  const Code code = Rig(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
+  EXPECT_TRUE(code.built) << code.log;
+}
+
 TEST(NvrtcOptions, KeepOnlyWhatBearsOnDeviceCode) {
   EXPECT_THAT(nvrtc_options({"-g", "-G", "-O3", "-DA=1", "-I", "/x", "-Xcompiler", "-DB", "-Xptxas=-O1,-v", "-lm",
                              "-fmad=false", "--std", "c++20"})
