@@ -170,7 +170,7 @@ TEST_F(WithSlurm, ARequeuedReductionGoesOnFromItsCheckpoint) {
   EXPECT_EQ(read_json("out/report.json")["verified"], true);
   const std::string log = read("out/slurm/reduction.log");
   ASSERT_THAT(log, HasSubstr("interrupted"));
-  EXPECT_EQ(log.find("examining", log.find("interrupted")), std::string::npos) << log;
+  EXPECT_EQ(log.find("isolating", log.find("interrupted")), std::string::npos) << log;
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ class Worker {
   Answer answer(std::string_view bytes) {
     try {
       const Response response = std::visit(
-          [this](auto request) -> Response { return this->handle(std::move(request)); }, decode_request(bytes));
+          [this]<typename Asked>(Asked&& request) -> Response { return this->handle(std::forward<Asked>(request)); },
+          decode_request(bytes));
       const auto* outcome = std::get_if<Outcome>(&response);
       const bool spoilt = on_gpu_ && outcome != nullptr && outcome->end == Outcome::End::fault;
       return {encode(response), spoilt || compilations_ == kMostCompilations};
