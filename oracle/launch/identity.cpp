@@ -41,7 +41,8 @@ class Learner {
     if (identity_.emulated) learn_findings();
     if (!identity_.emulated) trust_findings();
     if (settings_.on_gpu()) learn_on_gpu();
-    if (identity_.diverges() && !identity_.kept) learn_cures();
+    // Beside a finding, only rounding can take the place of the user's wrong result.
+    if (identity_.kept ? identity_.symptom.kind == Divergence::Kind::output : identity_.diverges()) learn_cures();
     return identity_;
   }
 
@@ -120,7 +121,8 @@ class Learner {
   void learn_cures() {
     if (identity_.needs_resources()) return;
     identity_.cures = {{{"-fmad=false"}}};
-    if (settings_.on_gpu() && !identity_.shows_in_ptx()) identity_.cures.push_back({{"-Xptxas", "-O0"}});
+    if (settings_.on_gpu() && !identity_.shows_in_ptx() && !identity_.kept)
+      identity_.cures.push_back({{"-Xptxas", "-O0"}});
     for (Cure& cure : identity_.cures) cure.works = runs_.is_cured_by(cure.flags);
   }
 

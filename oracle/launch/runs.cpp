@@ -64,7 +64,7 @@ Comparison Runs::compare_on_gpu() {
 }
 
 bool Runs::is_cured_by(const std::vector<std::string>& flags) {
-  if (!rig_.settings().on_gpu()) {
+  if (!rig_.settings().on_gpu() || (identity_.kept && identity_.shows_in_ptx())) {
     return compare(emulated(usual(Side::debug)), emulated({Side::release, false, flags})).symptom == Symptom{};
   }
   return !shows_fault(identity_.rate, [&] {

@@ -35,6 +35,10 @@ int main() {
 }
 )";
 
+// 1 where the product is fused with the subtraction, and 0 otherwise.
+constexpr const char* kFused =
+    "int((seed * 0.1f) * (seed * 0.1f) - 0.09f != __fmul_rn(seed * 0.1f, seed * 0.1f) - 0.09f)";
+
 constexpr const char* kRace = R"(__global__ void count(int *total, int *other) {
   other[threadIdx.x] = 1;
   *total += 1;
@@ -64,8 +68,13 @@ TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
 
 TEST(LaunchGuards, DoNotLetAMiscompileBecomeAFusedMultiply) {
   const FastPath path(kMiscompile);
-  const std::string fused = "int((seed * 0.1f) * (seed * 0.1f) - 0.09f != __fmul_rn(seed * 0.1f, seed * 0.1f) - 0.09f)";
-  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
+  EXPECT_EQ(path.verdict_on("twice(seed)", kFused), "-fmad=false now cures it");
+}
+
+TEST(LaunchGuards, DoNotLetRoundingStandInForARacesWrongResult) {
+  const FastPath path(std::string(kMiscompile).replace(std::string(kMiscompile).find("out[id]"), 7, "out[0]"));
+  ASSERT_TRUE(path.identity.kept);
+  EXPECT_EQ(path.verdict_on("twice(seed)", kFused), "-fmad=false now cures it");
 }
 
 TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
