@@ -33,7 +33,7 @@ std::string readable_name(const std::string& mangled) {
 }
 
 std::string name_without_parameters(const std::string& mangled) {
-  const std::string name = readable_name(mangled);
+  std::string name = readable_name(mangled);
   if (!name.ends_with(')')) return name;
   int depth = 0;
   for (auto at = name.size(); at-- > 0;) {
