@@ -75,7 +75,7 @@ class Formatter {
       const Address text = argument(8);
       append(conversion, (text == 0 ? "(null)" : read_string(caller_, text, precision)).c_str());
     } else {
-      out_ += is("%") ? "%" : std::string_view(start, rest_.data());
+      out_ += is("%") ? "%" : std::string_view(start, rest_.begin());
     }
   }
 

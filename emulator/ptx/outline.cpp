@@ -10,9 +10,9 @@ std::string unquote(std::string_view quoted) {
   std::string text;
   const auto is_octal = [&](std::size_t i) { return quoted[i] >= '0' && quoted[i] <= '7'; };
   for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
-    if (quoted[i] != '\\') {
-      text += quoted[i];
-    } else if (++i; i + 3 < quoted.size() && is_octal(i) && is_octal(i + 1) && is_octal(i + 2)) {
+    const bool is_escaped = quoted[i] == '\\';
+    if (is_escaped) ++i;
+    if (is_escaped && i + 3 < quoted.size() && is_octal(i) && is_octal(i + 1) && is_octal(i + 2)) {
       text += static_cast<char>(std::stoi(std::string(quoted.substr(i, 3)), nullptr, 8));
       i += 2;
     } else {

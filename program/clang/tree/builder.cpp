@@ -108,7 +108,7 @@ Entity Builder::entity(const clang::Decl* declaration) const {
     return entity(alias->getTemplatedDecl());
   // What the compiler declares takes the place of something else.
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(declaration);
-  if (declaration->isImplicit() && !(method && method->getOverloadedOperator() == clang::OO_Call)) return 0;
+  if (declaration->isImplicit() && (!method || method->getOverloadedOperator() != clang::OO_Call)) return 0;
   return static_cast<Entity>(declaration->getLocation().getRawEncoding());
 }
 
