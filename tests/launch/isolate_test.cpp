@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "launch/fast_path.h"
+#include "oracle/launch/bytes.h"
+#include "oracle/launch/isolate/front_parts.h"
 #include "oracle/launch/nvrtc_options.h"
 
 namespace cushrink::launch {
@@ -89,6 +91,46 @@ int main() {
   EXPECT_THAT(again.release.output, HasSubstr("= 0\n"));
 }
 
+TEST(Isolate, FindsAFaultBeyondTheFrontOfLargeBuffers) {
+  const Start start = isolated(R"(
+__global__ void copy(const int *in, int *out, int n) {
+  int i = n - 1 - threadIdx.x;
+  out[threadIdx.x] = wrong(in[i]);
+}
+int main() {
+  const int n = 5 << 18;
+  int *in, *out;
+  cudaMallocManaged(&in, 4 * n);
+  cudaMallocManaged(&out, 8);
+  memset(in, 0, 4 * n);
+  in[n - 1] = 77;
+  copy<<<1, 2>>>(in, out, n);
+  cudaDeviceSynchronize();
+  printf("%d\n", *out);
+})");
+  ASSERT_TRUE(start.subject) << start.notes.front();
+  EXPECT_THAT(start.source.text(), HasSubstr("in[1310719] = 77;"));
+}
+
+TEST(FrontParts, CutTheGridTheCountAndTheLargeBuffersAlike) {
+  const Slice slice{.parameters = {{.type = 0}, {.type = 0}},
+                    .types = {{.kind = TypeLayout::Kind::signed_integer, .size = 4}}};
+  TypedLaunch whole{{.grid = {8192, 1, 1},
+                     .parameters = {Bytes(4), Bytes(4)},
+                     .buffers = {{.bytes = Bytes(8 << 20)}, {.bytes = Bytes(100)}}}};
+  store_bits(whole.launch.parameters[0], 2 << 20);
+  store_bits(whole.launch.parameters[1], 640);
+  const std::vector<TypedLaunch> parts = front_parts(slice, whole);
+  ASSERT_EQ(parts.size(), 1);
+  const Launch& part = parts.front().launch;
+  EXPECT_EQ(part.grid.x, 128);
+  EXPECT_EQ(load_bits(part.parameters[0]), 32 << 10);
+  EXPECT_EQ(load_bits(part.parameters[1]), 640);
+  EXPECT_EQ(part.buffers[0].bytes.size(), 256 << 10);
+  EXPECT_EQ(part.buffers[1].bytes.size(), 100);
+  EXPECT_TRUE(front_parts(slice, parts.front()).empty());
+}
+
 TEST(Isolate, SaysWhyWhenTheFaultIsOnTheHost) {
   const Start start = isolated(R"(
 __global__ void nothing() {}
@@ -131,6 +173,23 @@ TEST(Nvrtc, TakesStandardIntegersBesideTheToolkitsHeaders) {
 __global__ void k(std::uint64_t *p) { *p = cooperative_groups::this_thread_block().thread_rank(); })";
   const Code code = Rig(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
   EXPECT_TRUE(code.built) << code.log;
+}
+
+TEST(Nvrtc, MakesTheSameCodeOnceHeadersArePrecompiled) {
+  Settings settings = settings_for(DeviceChoice::emulator);
+  settings.jobs = 1;
+  Rig rig(settings);
+  const auto ptx_of = [&](const std::string& directives) {
+    const std::string text = "#include <cstdint>\n" + directives + "\n__global__ void k(uint8_t *p) { *p = VALUE; }";
+    const Code code = rig.compile(Compiler::nvrtc, text, "k", {});
+    EXPECT_THAT(code.log, Not(HasSubstr("precompiled")));
+    return code.ptx;
+  };
+  const std::string first = ptx_of("#define VALUE 123");
+  EXPECT_THAT(first, HasSubstr(", 123;"));
+  for (int again = 0; again < 4; again++) EXPECT_EQ(ptx_of("#define VALUE 123"), first);
+  EXPECT_THAT(ptx_of("#define VALUE 77"), HasSubstr(", 77;"));
+  EXPECT_THAT(ptx_of("\n\n#define VALUE 123"), HasSubstr(".loc\t2 5 "));
 }
 
 TEST(NvrtcOptions, KeepOnlyWhatBearsOnDeviceCode) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracle/launch/isolate/front_parts.h"
 #include "oracle/launch/isolate/functor.h"
 #include "oracle/launch/isolate/lighten.h"
 #include "oracle/launch/isolate/shrinker.h"
@@ -21,26 +22,35 @@ struct Unfit {
   std::string reason;
 };
 
+bool overruns(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, emulator::Finding::Kind::out_of_bounds, &Finding::kind) > 0;
+}
+
 class Isolation {
  public:
   explicit Isolation(const Examination& examination)
       : examination_(examination), rig_(std::make_shared<Rig>(examination.settings)) {}
 
   Start run() {
-    record_suspects(examination_, [this](const Launch& launch) { return take(launch); });
+    record_suspects(examination_, [this](Launch launch) { return take(std::move(launch)); });
     if (!start_.subject && start_.notes.empty()) start_.notes.emplace_back("No single launch shows the fault.");
     return std::move(start_);
   }
 
  private:
-  bool take(const Launch& recorded) {
+  enum class Extent { whole, front_part };
+
+  bool take(Launch recorded) {
     const std::string kernel = name_without_parameters(recorded.kernel);
     const std::string shown = kernel.substr(0, kernel.find('<'));
     try {
       const std::optional<Slice> slice =
           slice_kernel(examination_.source, dialect_of(rig_->settings()), recorded.kernel);
-      if (slice) isolate_kernel(*slice, recorded);
-      if (!slice) isolate_functor(recorded);
+      if (slice) {
+        isolate_kernel(*slice, std::move(recorded));
+      } else {
+        isolate_functor(recorded);
+      }
       start_.notes = {slice ? "Isolated a launch of " + shown + "."
                             : "Isolated the functor from the library's kernel."};
       return true;
@@ -52,14 +62,11 @@ class Isolation {
     }
   }
 
-  void isolate_kernel(const Slice& slice, const Launch& recorded) {
+  void isolate_kernel(const Slice& slice, Launch recorded) {
     if (slice.parameters.size() != recorded.parameters.size()) throw Unfit{"its arguments were not recorded"};
-    const TypedLaunch launch = type_launch(slice, recorded);
-    if (const std::optional<LightSlice> light = lighten(*rig_, slice)) {
-      if (try_launches(*light, variants_of(launch))) return;
-    }
-    if (!try_launches({slice, Compiler::nvcc}, variants_of(launch)))
-      throw Unfit{"it does not show the fault on its own"};
+    const TypedLaunch launch = type_launch(slice, std::move(recorded));
+    if (const std::optional<LightSlice> light = lighten(*rig_, slice); light && try_kernel(*light, launch)) return;
+    if (!try_kernel({slice, Compiler::nvcc}, launch)) throw Unfit{"it does not show the fault on its own"};
   }
 
   void isolate_functor(const Launch& recorded) {
@@ -69,7 +76,9 @@ class Isolation {
       if (!kernel || !may_hold_the_fault(functor)) continue;
       std::vector<TypedLaunch> guesses;
       for (Launch& guess : guess_launches(*kernel, recorded)) guesses.push_back(type_launch(*kernel, std::move(guess)));
-      if (try_launches(lighten(*rig_, *kernel).value_or(LightSlice{*kernel}), guesses)) return;
+      const LightSlice light = lighten(*rig_, *kernel).value_or(LightSlice{*kernel});
+      KernelCode code(*rig_, light.compiler, light.slice.source, light.slice.name);
+      if (try_launches(light.slice, code, std::move(guesses), Extent::whole)) return;
     }
     throw Unfit{"its kernel is not in the source, and no functor shows the fault on its own"};
   }
@@ -99,12 +108,23 @@ class Isolation {
     return found.kept || (found.diverges() && (examination_.findings.empty() || is_first_suspect_));
   }
 
-  bool try_launches(const LightSlice& light, const std::vector<TypedLaunch>& launches) {
+  bool try_kernel(const LightSlice& light, const TypedLaunch& whole) {
     KernelCode code(*rig_, light.compiler, light.slice.source, light.slice.name);
-    for (const TypedLaunch& launch : launches) {
+    // The user's overrun could not be told from that of a wrong guess.
+    if (!overruns(examination_.findings)) {
+      for (const TypedLaunch& part : front_parts(light.slice, whole)) {
+        if (try_launches(light.slice, code, variants_of(part), Extent::front_part)) return true;
+      }
+    }
+    return try_launches(light.slice, code, variants_of(whole), Extent::whole);
+  }
+
+  bool try_launches(const Slice& slice, KernelCode& code, std::vector<TypedLaunch> launches, Extent extent) {
+    for (TypedLaunch& launch : launches) {
       Identity found = learn(*rig_, code, launch, examination_);
+      if (extent == Extent::front_part && (!found.emulated || overruns(found.findings))) continue;
       if (!is_the_users_fault(found)) continue;
-      shrink_and_write(light.slice, code, launch, std::move(found));
+      shrink_and_write(slice, code, std::move(launch), std::move(found));
       return true;
     }
     return false;
