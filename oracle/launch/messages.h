@@ -78,6 +78,7 @@ struct CompileRequest {
   std::string text;
   std::string kernel;  // Instantiated if it is a template.
   std::vector<std::string> options;
+  bool may_precompile = false;  // NVRTC is new enough to precompile headers.
 };
 
 struct StageRequest {

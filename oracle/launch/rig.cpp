@@ -91,8 +91,11 @@ Code Rig::compile(Compiler compiler, const std::string& text, const std::string&
   request.options.insert(request.options.end(),
                          {"-arch=" + (build.assembled ? architecture : "compute" + architecture.substr(2)),
                           "-I" + includes, "-I" + includes + "/cccl"});
-  // The cache would fill the user's home with candidates, and hide ptxas's figures.
-  if (std::stoi(toolkit(settings_.release.nvcc).version) >= 13) request.options.emplace_back("--no-cache");
+  if (std::stoi(toolkit(settings_.release.nvcc).version) >= 13) {
+    // The cache would fill the user's home with candidates, and hide ptxas's figures.
+    request.options.emplace_back("--no-cache");
+    request.may_precompile = true;
+  }
   if (compiler == Compiler::minimal_nvrtc) request.options.emplace_back("-minimal");
   if (compiler == Compiler::lenient_nvrtc) request.options.emplace_back("-default-device");
   return unpack<Code>(cpu_workers_.ask(encode(request), kCpuTimeLimit)).value_or(Code{.log = "NVRTC crashed"});

@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "oracle/launch/worker/executor.h"
+#include "oracle/launch/worker/header_cache.h"
 #include "oracle/launch/worker/nvrtc_compiler.h"
 #include "oracle/launch/worker/stage.h"
 #include "support/worker.h"
@@ -36,9 +38,10 @@ class Worker {
   }
 
  private:
-  Code handle(const CompileRequest& request) {
+  Code handle(CompileRequest request) {
     if (!nvrtc_) nvrtc_.emplace(argument_);
     compilations_++;
+    std::ranges::move(headers_.options_for(request), std::back_inserter(request.options));
     return compile_with_nvrtc(*nvrtc_, request);
   }
 
@@ -55,6 +58,7 @@ class Worker {
   bool on_gpu_;
   std::string argument_;
   std::optional<Library> nvrtc_;
+  HeaderCache headers_;
   int compilations_ = 0;
 };
 
