@@ -4,7 +4,6 @@
 #include "oracle/launch/launch_subject.h"
 #include "oracle/program/executable.h"
 #include "reducer/job/choose_passes.h"
-#include "reducer/job/history.h"
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"
 #include "reducer/job/verify.h"
@@ -24,11 +23,10 @@ auto persistently(const Action& action) {
 }  // namespace
 
 Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator)
-    : folder_(folder),
-      narrator_(narrator),
+    : narrator_(narrator),
       job_(std::move(checkpoint.job)),
       state_(std::move(checkpoint.search)),
-      last_in_history_(state_.best->source) {}
+      scribe_(folder, job_, narrator, state_.best->source) {}
 
 Report Reduction::start(const Examination& examination) {
   job_.settings = examination.settings;
@@ -36,7 +34,7 @@ Report Reduction::start(const Examination& examination) {
   job_.examination_seconds = narrator_.progress().seconds;
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
-  set_reproducer(job_.original);
+  scribe_.set_reproducer(job_.original);
   diagnosis_.emplace(examination);
   return run([&] {
     narrator_.begin("isolating");
@@ -61,16 +59,12 @@ Report Reduction::run(const std::function<void()>& prepare) {
     job_.report.finished = false;
   }
   save(state_, {});
-  write_reports(job_.report, folder_.path());
-  if (job_.report.finished) {  // Only now, so that a job that is killed before this point writes its reports again.
-    job_.progress.stage = JobRecord::finished;
-    save_checkpoint(folder_.path(), job_, state_);
-  }
+  scribe_.conclude(state_);
   return job_.report;
 }
 
 void Reduction::adopt(Start start) {
-  add_notes(start.notes);
+  scribe_.add_notes(start.notes);
   subject_ = std::move(start.subject);
   job_.subject = subject_->identity();
   job_.report.subject = subject_->name();
@@ -101,7 +95,7 @@ void Reduction::restore() {
     }
   }
   if (state_.best != saved) {
-    add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
+    scribe_.add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
     state_.cache = std::make_shared<VerdictCache>();
     save(state_, {{"going back", state_.best->source, state_.best->weight.tokens}});
   }
@@ -150,7 +144,7 @@ bool Reduction::try_inlining_headers() {
   std::optional<Source> inlined =
       persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
   if (!inlined) return false;
-  add_notes({"The failure needs a header, so its text is reduced too."});
+  scribe_.add_notes({"The failure needs a header, so its text is reduced too."});
   job_.with_includes = state_.best->source;
   subject_ = restore_subject(job_.settings, job_.subject);  // It forgets its shortcuts.
   start_from(std::move(*inlined), "inline the headers");
@@ -166,7 +160,7 @@ void Reduction::await_cause() {
   } catch (const Stopped&) {
     throw;
   } catch (const std::exception& error) {
-    add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
+    scribe_.add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
   }
   job_.report.cause = diagnosis_->cause();
   job_.diagnosed = true;
@@ -187,15 +181,16 @@ void Reduction::verify(bool in_time) {
     if (in_time) await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
     if (candidate != candidates.rbegin())
-      add_notes({"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
+      scribe_.add_notes(
+          {"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
     describe_reproducer(report, verification->examination);
     report.verified = true;
     shown_ = best_to_show(state_);
-    set_reproducer(reproducer);
+    scribe_.set_reproducer(reproducer);
   }
   if (!report.verified)
-    add_notes(
+    scribe_.add_notes(
         {"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, "
          "and is not verified."});
   narrator_.set_size(report.after);
@@ -220,21 +215,6 @@ Settings Reduction::settings_for_reproducer() const {
   return subject_->name() == "launch" ? launch::for_reproducer(settings) : settings;
 }
 
-void Reduction::set_reproducer(const Source& reproducer) {
-  Report& report = job_.report;
-  report.reproducer = reproducer;
-  report.after = measure(reproducer.text());
-  replace_file(folder_.path() / report.reproducer_name, reproducer_file(report));
-}
-
-void Reduction::add_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    narrator_.note(note);
-    job_.report.notes.push_back(note);
-  }
-}
-
-// Changes nothing that a second call after an error would repeat.
 void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& steps) {
   if (diagnosis_) {
     job_.diagnosed = diagnosis_->is_final();
@@ -242,24 +222,13 @@ void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& 
   }
   if (const Source& best = best_to_show(state); subject_ && shown_->text() != best.text()) {
     try {
-      set_reproducer(reproducer_of(best));
+      scribe_.set_reproducer(reproducer_of(best));
       shown_ = best;
     } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch)
       // The last reproducer stays, and the checkpoint still has to be written.
     }
   }
-  JobRecord job = job_;
-  job.progress = narrator_.progress();
-  job.report.seconds = job.progress.seconds;
-  report_tally(job.report, state.tally);
-  if (!steps.empty()) {
-    report_step(job.report, job.progress.seconds, steps.back().tokens);
-    job.history_bytes = extend_history(folder_.path() / JobFolder::history_name, job.history_bytes,
-                                       describe_steps(last_in_history_, steps, "candidate"));
-  }
-  save_checkpoint(folder_.path(), job, state);
-  job_ = std::move(job);
-  if (!steps.empty()) last_in_history_ = steps.back().source;
+  scribe_.save(state, steps);
 }
 
 }  // namespace cushrink

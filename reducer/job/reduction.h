@@ -8,10 +8,11 @@
 #include "reducer/job/diagnosis.h"
 #include "reducer/job/folder.h"
 #include "reducer/job/narrator.h"
+#include "reducer/job/scribe.h"
 
 namespace cushrink {
 
-// Takes a job from its checkpoint to its report, and keeps the folder up to date on the way.
+// Takes a job from its checkpoint to its report.
 class Reduction {
  public:
   Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator);
@@ -32,17 +33,14 @@ class Reduction {
 
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);
   void start_from(Source source, const std::string& reason);
-  void set_reproducer(const Source& reproducer);
-  void add_notes(const std::vector<std::string>& notes);
   const Source& best_to_show(const SearchState& state) const;
   Source reproducer_of(const Source& candidate);
   Settings settings_for_reproducer() const;
 
-  const JobFolder& folder_;
   Narrator& narrator_;
   JobRecord job_;
   SearchState state_;
-  Source last_in_history_;
+  Scribe scribe_;
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
   std::unique_ptr<Subject> subject_;
   std::optional<Diagnosis> diagnosis_;
