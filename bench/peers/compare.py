@@ -69,7 +69,8 @@ def run(name: str, reducer: str, options: argparse.Namespace) -> Result:
     program = getattr(options, reducer)
     command = [program, "--n", jobs, str(test), result.name]
     if reducer == "shrinkray":
-        command = [program, "--parallelism", jobs, "--ui=basic", "--input-type=basename", str(test), result.name]
+        plain = ["--ui=basic", "--input-type=basename", "--no-history", "--no-llm"]
+        command = [program, "--parallelism", jobs, *plain, str(test), result.name]
     if reducer == "cushrink" and case.cause:
         command = [program, "reduce", str(case.source), "-j", jobs, "-o", "out", *case.flags]
         result = folder / "out/repro.cu"
