@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracle/launch/buffer_names.h"
 #include "oracle/launch/names.h"
 
 namespace cushrink::launch {
@@ -77,9 +78,7 @@ std::string includes(const std::string& text) {
   return lines;
 }
 
-}  // namespace
-
-Source write_reproducer(const Source& candidate, const Harness& harness, const Finish& finish) {
+Source complete(const Source& candidate, const Harness& harness, const Finish& finish) {
   Edit edit = Edit::insert(0, includes(candidate.text()));
   for (std::size_t i = 0; i < harness.stores.size(); i++) {
     const Harness::Store& store = harness.stores[i];
@@ -89,6 +88,13 @@ Source write_reproducer(const Source& candidate, const Harness& harness, const F
   edit += Edit::insert(harness.launch.begin, limits(harness, finish));
   edit += Edit::insert(harness.launch.end, ending(candidate, harness, finish.difference));
   return candidate.apply(edit);
+}
+
+}  // namespace
+
+Source write_reproducer(const Source& candidate, const Harness& harness, const Finish& finish) {
+  const Source renamed = name_buffers_as_parameters(candidate, harness);
+  return complete(renamed, read_harness(renamed.text()).value(), finish);
 }
 
 }  // namespace cushrink::launch

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "launch/fast_path.h"
+#include "oracle/launch/buffer_names.h"
 #include "oracle/toolchain.h"
 #include "program/syntax.h"
 
@@ -117,6 +118,19 @@ TEST(LaunchSubject, WritesAReproducerThatPrintsTheDifference) {
   EXPECT_THAT(text, Not(HasSubstr("memset")));
   EXPECT_THAT(path.subject->reproducer(path.with("out[id] =", "out[id] +=")).text(),
               HasSubstr("memset(out, 0, 2 * sizeof *out);"));
+}
+
+TEST(LaunchSubject, NamesABufferAsTheKernelDoes) {
+  const auto renamed = [](const std::string& parameters, const std::string& arguments) {
+    const std::string head = "__global__ void k(" + parameters + ") {} int main() { ";
+    const Source source(head + "S *in; cudaMalloc(&in, sizeof *in); in->in = 1; k<<<1, 1>>>(" + arguments + "); }");
+    return name_buffers_as_parameters(source, read_harness(source.text()).value()).text().substr(head.size());
+  };
+  EXPECT_EQ(renamed("int in, S *out", "max(1, 2), in"),
+            "S *out; cudaMalloc(&out, sizeof *out); out->in = 1; k<<<1, 1>>>(max(1, 2), out); }");
+  EXPECT_THAT(renamed("S *a, S *b", "in, in"), HasSubstr(">>>(in, in)"));
+  EXPECT_THAT(renamed("S *__restrict__", "in"), HasSubstr(">>>(in)"));
+  EXPECT_THAT(renamed("S *k", "in"), HasSubstr(">>>(in)"));
 }
 
 TEST(LaunchSubject, ProfilesTheValuesOfARun) {
