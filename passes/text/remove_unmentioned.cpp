@@ -25,7 +25,7 @@ class Reach {
   }
 
   std::vector<Range> unreached() const {
-    std::vector<Range> ranges;
+    std::vector<Range> ranges = hollow_;
     for (const Declaration& one : declarations_) {
       if (!one.reached) ranges.push_back(outline_.range(one.item));
     }
@@ -38,11 +38,22 @@ class Reach {
     bool reached = false;
   };
 
+  // A namespace that holds nothing but such namespaces.
+  bool is_hollow(Span item) const {
+    if (!is_namespace(outline_, item)) return false;
+    for (Span rest = outline_.body(item); rest.begin < rest.end; rest.begin = outline_.first_item(rest).end) {
+      if (!is_hollow(outline_.first_item(rest))) return false;
+    }
+    return true;
+  }
+
   void add_scope(Span scope) {
     for (const Span item : outline_.items(scope)) {
       if (outline_.text(item.end - 1) == ":") continue;
       if (outline_[item.begin].in_directive) {
         for (std::size_t at = item.begin; at < item.end; ++at) mention(outline_.text(at));
+      } else if (is_hollow(item)) {
+        hollow_.push_back(outline_.range(item));
       } else if (is_namespace(outline_, item)) {
         add_scope(outline_.body(item));
       } else {
@@ -81,6 +92,7 @@ class Reach {
 
   const Outline& outline_;
   std::vector<Declaration> declarations_;
+  std::vector<Range> hollow_;
   std::vector<Span> pending_;
   std::unordered_set<std::string_view> mentioned_{"main"};
   std::unordered_map<std::string_view, std::vector<std::size_t>> waiting_;

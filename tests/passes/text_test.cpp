@@ -66,6 +66,12 @@ TEST(RemoveUnmentioned, FollowsNamesFromTheKernel) {
                    "enum { one }; namespace n { int g() { return f(); } }" + used}));
 }
 
+TEST(RemoveUnmentioned, TakesNamespacesThatHaveBecomeEmpty) {
+  EXPECT_THAT(
+      results_of("remove-unmentioned", "namespace a __attribute__((x)) { inline namespace b {} } int main() {}"),
+      Are({"int main() {}"}));
+}
+
 TEST(RemoveUnmentioned, LooksInsideAClassThatIsUsed) {
   EXPECT_THAT(results_of("remove-unmentioned",
                          "template <class T> struct S : B<T> { S(); void f() noexcept(1); }; int main() { S<int> s; }"),
