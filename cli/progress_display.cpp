@@ -29,8 +29,10 @@ std::size_t columns(std::FILE* stream) {
 std::string progress_text(const Progress& progress) {
   std::string text = fmt::format("[{}] {}", duration_text(progress.seconds), progress.stage);
   if (progress.now.tokens == 0) return text;
-  text += fmt::format(": {} of {} tokens, {}", progress.now.tokens, progress.before.tokens,
-                      counted(progress.now.lines, "line"));
+  text += fmt::format(": {}", progress.now.tokens);
+  // With its headers inlined, a program is larger than it began.
+  if (progress.now.tokens <= progress.before.tokens) text += fmt::format(" of {}", progress.before.tokens);
+  text += " tokens, " + counted(progress.now.lines, "line");
   if (progress.stage != "reducing") return text;
   text += fmt::format(", {:.{}f} candidates/s", progress.candidates_per_second,
                       progress.candidates_per_second < 10 ? 1 : 0);

@@ -120,6 +120,14 @@ Running on the GPU.
 )");
 }
 
+TEST(Progress, GivesNoShareOfAProgramThatItsHeadersHaveGrown) {
+  Progress progress;
+  progress.stage = "verifying";
+  progress.before = {900, 31};
+  progress.now = {32000, 4000};
+  EXPECT_EQ(progress_text(progress), "[0.0 s] verifying: 32000 tokens, 4000 lines");
+}
+
 TEST(Settings, ResolvingMakesPathsAbsoluteAndSettlesTheArchitecture) {
   const Settings settings = resolve({.device = DeviceChoice::emulator,
                                      .common_flags = {"-Iinc/a", "-isystem", "../b", "-DN=2", "-std=c++20", "-lm"},
