@@ -33,6 +33,7 @@ const Pass& inline_includes();
 const Pass& instantiate_templates();
 const Pass& join_declarations();
 const Pass& join_definitions();
+const Pass& join_namespaces();
 const Pass& merge_declarations();
 const Pass& methods_to_functions();
 const Pass& pass_as_argument();
@@ -43,6 +44,7 @@ const Pass& raise_literals();
 const Pass& reduce_inline_ptx();
 const Pass& remove_access();
 const Pass& remove_atomics();
+const Pass& remove_attributes();
 const Pass& remove_bases();
 const Pass& remove_brackets();
 const Pass& remove_comments();
@@ -118,6 +120,8 @@ const std::vector<const Pass*>& all_passes() {
       &remove_functions(),
       &remove_unreached(),
       &shrink_launch(),
+      &remove_attributes(),
+      &join_namespaces(),
       &remove_namespaces(),
       &remove_access(),
       &join_definitions(),

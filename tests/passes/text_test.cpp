@@ -59,6 +59,18 @@ TEST(RemoveTokens, KeepsBracketsBalanced) {
   EXPECT_THAT(results_of("remove-tokens", "f(a);"), Are({"(a);", "f();", "f(a)", "f;"}));
 }
 
+TEST(RemoveAttributes, TakesEachKindWhole) {
+  EXPECT_THAT(results_of("remove-attributes", "[[nodiscard]] int f() noexcept(noexcept(g())) __attribute__((pure));"),
+              Are({"int f() noexcept(noexcept(g())) __attribute__((pure));",
+                   "[[nodiscard]] int f() __attribute__((pure));", "[[nodiscard]] int f() noexcept(noexcept(g()));"}));
+}
+
+TEST(JoinNamespaces, JoinsOnlyNeighboursOfOneName) {
+  EXPECT_THAT(
+      results_of("join-namespaces", "namespace a { int x; } namespace a { int y; } namespace b {} namespace a {}"),
+      Are({"namespace a { int x; int y; } namespace b {} namespace a {}"}));
+}
+
 TEST(RemoveUnmentioned, FollowsNamesFromTheKernel) {
   const std::string used = "struct S { int a; }; __global__ void k(S s) { s.a = one; }";
   EXPECT_THAT(results_of("remove-unmentioned", "enum { one }; namespace n { int f(); int g() { return f(); } }" + used),
