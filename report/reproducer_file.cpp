@@ -22,8 +22,9 @@ std::string reproducer_file(const Report& report) {
   for (const ShownBuild& build : reproducer_builds(report)) header += describe(build, reproducer_described(report));
   if (report.cause.kind != "unknown") header += fmt::format("\n{}.\n", verdict(report));
   const Report::Machine& machine = report.machine;
-  header += fmt::format("Reduced by cushrink with nvcc {} on {}.", machine.release_nvcc,
-                        machine.gpu.empty() ? "its PTX emulator" : machine.gpu);
+  header += "Reduced by cushrink with nvcc " + machine.release_nvcc;
+  const bool ran = report.divergence.kind != Divergence::Kind::compiler_crash;
+  header += ran ? fmt::format(" on {}.", machine.gpu.empty() ? "its PTX emulator" : machine.gpu) : ".";
 
   const std::string safe = printable(header);
   std::string file;

@@ -104,6 +104,7 @@ TEST(ReproducerFile, OnlyAWholeProgramTakesTheUsersArguments) {
   EXPECT_THAT(reproducer_file(report), HasSubstr("./debug 512 < in.txt\n"));
   report.divergence.kind = Divergence::Kind::compiler_crash;
   EXPECT_THAT(reproducer_file(report), StartsWith("// $ nvcc -G -c repro.cu\n"));
+  EXPECT_THAT(reproducer_file(report), HasSubstr("with nvcc 13.0.88.\n"));
 }
 
 TEST(TerminalSummary, GivesTheVerdictTheLineTheSizesAndTheNextStep) {
