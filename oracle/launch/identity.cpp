@@ -43,6 +43,7 @@ class Learner {
     if (settings_.on_gpu()) learn_on_gpu();
     // Beside a finding, only rounding can take the place of the user's wrong result.
     if (identity_.kept ? identity_.symptom.kind == Divergence::Kind::output : identity_.diverges()) learn_cures();
+    if (identity_.kept && examination_.divergence.kind == Divergence::Kind::none) forget_rounding();
     return identity_;
   }
 
@@ -124,6 +125,14 @@ class Learner {
     if (settings_.on_gpu() && !identity_.shows_in_ptx() && !identity_.kept)
       identity_.cures.push_back({{"-Xptxas", "-O0"}});
     for (Cure& cure : identity_.cures) cure.works = runs_.is_cured_by(cure.flags);
+  }
+
+  // The program did not show this difference, and the finding does not cause it. Keeping it would keep the data.
+  void forget_rounding() {
+    if (identity_.cures.empty() || !identity_.cures.front().works) return;
+    identity_.symptom = identity_.ptx_symptom = {};
+    identity_.cures.clear();
+    identity_.rate = 1;
   }
 
   static inline const Build kDebug{Side::debug, true};

@@ -78,6 +78,16 @@ TEST(LaunchGuards, DoNotLetRoundingStandInForARacesWrongResult) {
   EXPECT_EQ(path.verdict_on("twice(seed)", kFused), "-fmad=false now cures it");
 }
 
+TEST(LaunchGuards, DoNotKeepRoundingBesideARaceThatChangesNoOutput) {
+  std::string text = kRace;
+  text.replace(text.find("= 1;"), 4, std::string("= ") + kFused + ";");
+  text.replace(text.find("int *other)"), 11, "int *other, int seed)");
+  text.replace(text.find("(total, other)"), 14, "(total, other, 3)");
+  const FastPath path(text);
+  ASSERT_TRUE(path.identity.kept);
+  EXPECT_EQ(path.verdict_on(kFused, "0"), "accepted");
+}
+
 TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
   const FastPath path(kMiscompile);
   const Source too_wide = path.with("seed & 31", "seed + 31");
