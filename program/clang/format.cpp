@@ -11,6 +11,7 @@ constexpr const char* compact_style = R"({
   AllowShortCaseLabelsOnASingleLine: true, AllowShortBlocksOnASingleLine: Empty, BreakTemplateDeclarations: No,
   BreakStringLiterals: false, BreakAdjacentStringLiterals: false, BreakBeforeInlineASMColon: Never,
   ReflowComments: Never, FixNamespaceComments: false, SortIncludes: Never, SortUsingDeclarations: Never,
+  SpacesInAngles: Leave,
   AttributeMacros: [__global__, __device__, __host__, __shared__, __constant__, __managed__, __forceinline__,
                     __noinline__, __launch_bounds__]
 })";

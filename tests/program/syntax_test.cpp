@@ -162,5 +162,9 @@ TEST(Format, IsCompact) {
             "__global__ void k(int *p) {\n  if (p) *p = 1;\n  p++;\n}\nint main() { k<<<1, 1>>>(0); }\n");
 }
 
+TEST(Format, JoinsNoAngleBrackets) {
+  EXPECT_EQ(format("struct   A\n: B<C<int> >, D<E<int>>\n{\n} ;\n"), "struct A : B<C<int> >, D<E<int>> {};\n");
+}
+
 }  // namespace
 }  // namespace cushrink
