@@ -34,6 +34,7 @@ class Pass {
     bool grows = false;            // An edit may add tokens. It is kept only if the clean-up after it ends smaller.
     bool keeps_behaviour = false;  // Each edit leaves what a correct program computes unchanged.
     bool last_resort = false;      // Rarely succeeds: tried when the other passes are stuck, or there is no parse.
+    bool sideways = false;         // An edit keeps the size. Only a walk away from a fixed point makes it.
   };
 
   virtual ~Pass() = default;

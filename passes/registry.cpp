@@ -103,6 +103,8 @@ const Pass& unwrap_braces();
 const Pass& unwrap_structs();
 const Pass& use_recorded_values();
 const Pass& use_sampled_values();
+const Pass& vary_operands();
+const Pass& vary_operators();
 
 const std::vector<const Pass*>& all_passes() {
   // clang-format off
@@ -207,6 +209,8 @@ const std::vector<const Pass*>& all_passes() {
       &remove_list_items(),
       &remove_lines(),
       &remove_tokens(),
+      &vary_operands(),
+      &vary_operators(),
   };
   // clang-format on
   return passes;

@@ -14,6 +14,8 @@ namespace {
 
 // Headers are worth having in the reproducer if they add no more than this.
 constexpr std::size_t kTokensForHeaders = 1000;
+// A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
+constexpr std::size_t kSmallEnoughLaunch = 160;
 
 template <typename Action>
 auto persistently(const Action& action) {
@@ -111,6 +113,10 @@ bool Reduction::shrink() {
                         .flaky = job_.report.divergence.rate < 1,
                         .reserve = std::min(Seconds(2 * job_.examination_seconds + 2), time_left() / 3)};
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
+  options.is_worth_a_stroll = [this](const Version& version) {
+    if (subject_->name() != "launch" || version.weight.tokens <= kSmallEnoughLaunch) return false;
+    return (diagnosis_ ? diagnosis_->cause() : job_.report.cause).kind == "miscompile";
+  };
   SearchObserver observer = narrator_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
   for (;;) {

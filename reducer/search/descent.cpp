@@ -51,7 +51,7 @@ Descent::Descent(Workshop& shop, VersionPtr start, EditRecords records, Purpose 
       purpose_(purpose) {
   for (const Survey& survey : shop.surveyor.surveys()) {
     const bool quick = !survey.last_resort && survey.needs != Pass::Needs::profile;
-    if (quick || purpose == Purpose::search) rounds_.push_back({&survey});
+    if (!survey.sideways && (quick || purpose == Purpose::search)) rounds_.push_back({&survey});
   }
 }
 

@@ -5,6 +5,7 @@
 #include "reducer/search/descent.h"
 #include "reducer/search/excursions.h"
 #include "reducer/search/safeguard.h"
+#include "reducer/search/stroll.h"
 #include "support/deadline.h"
 
 namespace cushrink {
@@ -22,7 +23,9 @@ class Scheduler {
       : shop_(shop),
         main_(std::make_shared<Descent>(shop, shop.state.current, shop.state.records, Descent::Purpose::search)),
         safeguard_(shop, main_->branch),
-        excursions_(shop, *main_, [this](std::size_t pass, VersionPtr version) { adopt(pass, std::move(version)); }) {
+        excursions_(shop, *main_, [this](std::size_t pass, VersionPtr version) { adopt(pass, std::move(version)); }),
+        stroll_(shop, main_->branch,
+                [this](std::size_t pass, VersionPtr version) { adopt(pass, std::move(version)); }) {
     main_->on_step = [this](const Attempt& attempt, const Outcome& outcome, const Version& previous) {
       credit(outcome.made, previous);
       safeguard_.add_step(outcome.made.front().pass, attempt.guard_first);
@@ -35,6 +38,7 @@ class Scheduler {
       const std::optional<SearchEnd> pause = reason_to_pause();
       if (pause && !main_->branch.is_waiting()) safeguard_.start_guard();
       while (!pause && busy_cores() < shop_.options.jobs && start_task()) continue;
+      if (!pause && busy_cores() == 0 && stroll_.begin()) start_task();
       if (shop_.tasks.running() == 0) return pause.value_or(SearchEnd::fixed_point);
       report_progress();
       if (!pause) start_save();
@@ -58,6 +62,10 @@ class Scheduler {
   std::size_t busy_cores() const { return shop_.tasks.running() - (saving_.is_running() ? 1 : 0); }
 
   bool start_task() {
+    if (stroll_.is_under_way()) {
+      if ((safeguard_.is_due() && safeguard_.start_guard()) || stroll_.start_task()) return true;
+      if (stroll_.is_under_way()) return false;
+    }
     if (main_->start_merge()) return true;
     if (safeguard_.doubts_best() && safeguard_.start_recheck()) return true;
     if (safeguard_.is_due() && safeguard_.start_guard()) return true;
@@ -115,6 +123,7 @@ class Scheduler {
   std::shared_ptr<Descent> main_;
   Safeguard safeguard_;
   Excursions excursions_;
+  Stroll stroll_;
   Pace saving_;
   std::shared_ptr<std::vector<AcceptedStep>> unsaved_steps_ = std::make_shared<std::vector<AcceptedStep>>();
   Pace::Clock::time_point saved_ = Pace::Clock::now();

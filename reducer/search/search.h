@@ -21,6 +21,8 @@ struct SearchOptions {
   std::size_t goal = 0;  // Pause once the best has fewer tokens than this.
   Seconds reserve{};     // Pause this long before the time limit.
   Seconds retry_pause = kFirstRetryPause;
+  // Asked at a fixed point, and along the walk that may follow it.
+  std::function<bool(const Version&)> is_worth_a_stroll = [](const Version&) { return false; };
 };
 
 struct AcceptedStep {

@@ -76,14 +76,13 @@ Offers make_offers(const Pass& pass, const Material& material, const VersionPtr&
 
 Surveyor::Surveyor(std::vector<const Pass*> passes, Dialect dialect, Parser parser, Subject& subject)
     : passes_(std::move(passes)), dialect_(std::move(dialect)), parser_(std::move(parser)), subject_(subject) {
-  for (const bool last_resort : {false, true}) {
+  for (const auto& [last_resort, sideways] : {std::pair(false, false), {true, false}, {false, true}}) {
     for (const Pass::Needs needs : {Pass::Needs::tokens, Pass::Needs::syntax, Pass::Needs::profile}) {
-      Survey survey{needs, last_resort};
+      Survey survey{needs, last_resort, sideways};
       for (std::size_t i = 0; i < passes_.size(); ++i) {
         const Pass::Traits traits = passes_[i]->traits();
-        if (traits.needs == needs && traits.last_resort == last_resort && passes_[i]->reads(dialect_.language)) {
-          survey.passes.push_back(i);
-        }
+        const bool belongs = traits.needs == needs && traits.last_resort == last_resort && traits.sideways == sideways;
+        if (belongs && passes_[i]->reads(dialect_.language)) survey.passes.push_back(i);
       }
       if (!survey.passes.empty() && (needs == Pass::Needs::tokens || parser_)) surveys_.push_back(std::move(survey));
     }

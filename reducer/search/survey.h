@@ -21,6 +21,7 @@ using Parser = std::function<std::optional<Syntax>(const Source&, const Dialect&
 struct Survey {
   Pass::Needs needs = Pass::Needs::tokens;
   bool last_resort = false;
+  bool sideways = false;
   std::vector<std::size_t> passes;
 };
 

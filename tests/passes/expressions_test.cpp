@@ -64,6 +64,17 @@ TEST(SimplifyOperators, ShortensThem) {
   EXPECT_THAT(results_in_kernel("simplify-operators", "n += n <= 1;"), Are({"n = n <= 1;", "n += n < 1;"}));
 }
 
+TEST(VaryOperands, AssignsOnlyToVariables) {
+  EXPECT_THAT(results_in_kernel("vary-operands", "int a = 1; a += n;"),
+              Are({"int a = n; a += n;", "int a = 0; a += n;", "int a = 1; n += n;", "int a = 1; a += a;",
+                   "int a = 1; a += 0;", "int a = 1; a += 1;"}));
+}
+
+TEST(VaryOperators, GivesFloatsNoBitOperation) {
+  EXPECT_THAT(results_in_kernel("vary-operators", "n * 0.5f;"), Are({"n + 0.5f;", "n - 0.5f;", "n < 0.5f;"}));
+  EXPECT_THAT(results_in_kernel("vary-operators", "n ^= 1;"), Are({"n = 1;", "n += 1;", "n -= 1;", "n |= 1;"}));
+}
+
 TEST(ShrinkLiterals, TriesSmallAndShortForms) {
   EXPECT_THAT(results_in_kernel("shrink-literals", "n /= 0x9u;"),
               Are({"n /= 1;", "n /= 2;", "n /= 4;", "n /= 8;", "n /= 9;", "n /= 1u;", "n /= 4u;", "n /= 9u;"}));

@@ -67,10 +67,41 @@ TEST_P(Search, CountsASimplerTokenAsSmallerAndNeverGoesInCircles) {
 }
 
 TEST_P(Search, KeepsAGrowingStepOnlyIfTheCleanUpEndsSmaller) {
-  const Rewrite pays("call", "junk junk", true), does_not("stays", "one more", true), clean_up("junk", "");
+  const Rewrite pays("call", "junk junk", {.grows = true}), does_not("stays", "one more", {.grows = true}),
+      clean_up("junk", "");
   options_.passes = {&pays, &does_not, &clean_up};
   ToySubject subject([](const std::string&) { return true; });
   EXPECT_EQ(token_hash(reduced("stays call; call;", subject, options_)), token_hash("stays;;"));
+}
+
+// `prop` can go only after two sideways steps, and the steps go round in a circle.
+class Walk : public Search {
+ protected:
+  void SetUp() override {
+    options_.passes = {&ab_, &bc_, &ca_, &drop_};
+    options_.is_worth_a_stroll = [](const Version&) { return true; };
+  }
+
+  const Rewrite ab_{"a", "b", {.sideways = true}}, bc_{"b", "c", {.sideways = true}}, ca_{"c", "a", {.sideways = true}};
+  const Rewrite drop_{"prop", ""};
+  ToySubject subject_{slowly([](const std::string& text) { return has(text, "prop") || has(text, "c"); })};
+};
+
+INSTANTIATE_TEST_SUITE_P(Jobs, Walk, ::testing::Values(1, 16), ::testing::PrintToStringParamName());
+
+TEST_P(Walk, LeavesAFixedPointSidewaysAndEnds) {
+  EXPECT_EQ(token_hash(reduced("a prop;", subject_, options_)), token_hash("c;"));
+}
+
+TEST_P(Walk, ChangesNothingUnlessItGains) {
+  subject_.passes_guard = [](const std::string& text) { return has(text, "prop"); };
+  EXPECT_EQ(reduced("a prop;", subject_, options_), "a prop;");
+}
+
+TEST_P(Walk, IsTakenOnlyWhereItIsWanted) {
+  options_.is_worth_a_stroll = [](const Version&) { return false; };
+  EXPECT_EQ(reduced("a prop;", subject_, options_), "a prop;");
+  EXPECT_EQ(subject_.calls, 1);
 }
 
 TEST_P(Search, SavesOnlyWhatTheSlowGuardPassed) {

@@ -38,18 +38,20 @@ class ToySubject final : public Subject {
 // Replaces each token `from`.
 class Rewrite final : public Pass {
  public:
-  Rewrite(std::string from, std::string to, bool grows = false)
-      : from_(std::move(from)), to_(std::move(to)), grows_(grows) {}
+  Rewrite(std::string from, std::string to, Traits traits = {})
+      : from_(std::move(from)), to_(std::move(to)), traits_(traits) {
+    traits_.needs = Needs::tokens;
+  }
 
   std::string_view name() const override { return from_; }
   std::string_view summary() const override { return to_; }
-  Traits traits() const override { return {.needs = Needs::tokens, .grows = grows_}; }
+  Traits traits() const override { return traits_; }
   void propose(const Material& material, Proposals& out) const override;
 
  private:
   std::string from_;
   std::string to_;
-  bool grows_;
+  Traits traits_;
 };
 
 // "w0;\nw1;\n" and so on.
