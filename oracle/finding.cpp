@@ -35,6 +35,10 @@ bool meets(const Access& found, const Access& original) {
   return found.origin == original.origin || std::ranges::find(found.nearby, original.origin) != found.nearby.end();
 }
 
+bool is_race_with_a_read(const Finding& finding) {
+  return is_race(finding.kind) && finding.other && finding.access.writes != finding.other->writes;
+}
+
 nlohmann::json encode(const Origin& origin) { return {{"file", origin.file}, {"line", origin.line}}; }
 
 Origin decode_origin(const nlohmann::json& json) { return {json.at("file"), json.at("line")}; }
@@ -87,7 +91,11 @@ std::optional<std::string> drift(const std::vector<Finding>& found, const std::o
       return fmt::format("it has a new {} at line {}", name(finding.kind), finding.access.origin.line);
     }
   }
-  if (kept && std::ranges::none_of(found, [&](const Finding& finding) { return descends_from(finding, *kept); })) {
+  // Two threads that only store one value race too, but that would not tell the user why a result is wrong.
+  const auto is_kept = [&](const Finding& finding) {
+    return descends_from(finding, *kept) && (is_race_with_a_read(finding) || !is_race_with_a_read(*kept));
+  };
+  if (kept && std::ranges::none_of(found, is_kept)) {
     return fmt::format("it lost the {} at line {}", name(kept->kind), kept->access.origin.line);
   }
   return std::nullopt;

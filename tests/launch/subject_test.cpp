@@ -105,6 +105,13 @@ TEST(LaunchGuards, KeepTheRaceOnItsLine) {
   EXPECT_THAT(path.verdict_on("other[threadIdx.x]", "other[0]"), HasSubstr("new global-race at line 2"));
 }
 
+TEST(LaunchGuards, KeepTheReadOfARace) {
+  const FastPath path(R"(__global__ void swap(int *p) { p[threadIdx.x] = p[1 - threadIdx.x]; }
+int main() { int *p; cudaMallocManaged(&p, 8); swap<<<1, 2>>>(p); })");
+  ASSERT_TRUE(path.identity.kept);
+  EXPECT_THAT(path.verdict_on("p[threadIdx.x] = p[1 - threadIdx.x]", "*p = 0"), HasSubstr("lost the global-race"));
+}
+
 TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
   const FastPath path(kMiscompile);
   EXPECT_THAT(path.verdict_on("scale<<<", "out[2] = 1; scale<<<"), HasSubstr("its main is wrong"));
