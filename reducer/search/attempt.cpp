@@ -67,7 +67,7 @@ bool Judge::is_interesting(const Version& candidate, const Version& base, Outcom
     throw;
   }
   const bool interesting = outcome.verdict == Verdict::Kind::same_fault;
-  interesting ? cache_.accept(candidate) : cache_.reject(candidate);
+  interesting ? cache_.accept(candidate) : cache_.reject(candidate, *outcome.verdict);
   return interesting;
 }
 
@@ -77,14 +77,14 @@ Verdict Judge::ask(const Version& version) const {
 
 bool Judge::guard(const Version& version) {
   const bool passes = with_retries(retry_pause_, [&] { return subject_.guard(version.source); }).interesting();
-  if (!passes) cache_.reject(version);
+  if (!passes) cache_.reject(version, Verdict::Kind::other_fault);
   return passes && (!has_collapsed_ || still_reliable(version));
 }
 
 bool Judge::still_reliable(const Version& version) {
   const bool reliable = keeps_rate(1 - kFlakyError, [&] { return ask(version).interesting(); });
   if (reliable) return true;
-  cache_.reject(version);
+  cache_.reject(version, Verdict::Kind::no_fault);
   has_collapsed_ = true;
   return false;
 }

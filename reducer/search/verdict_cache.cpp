@@ -14,6 +14,14 @@ std::uint64_t rejection_hash(const Version& version) {
   return hash;
 }
 
+std::uint64_t origins_hash(const Version& version) {
+  std::uint64_t hash = 0;
+  for (const Origin& origin : version.source.origins({0, static_cast<std::uint32_t>(version.weight.bytes)})) {
+    hash = stable_hash(origin.file, hash + origin.line);
+  }
+  return hash;
+}
+
 }  // namespace
 
 void VerdictCache::Hashes::insert(std::uint64_t hash) {
@@ -24,24 +32,27 @@ void VerdictCache::Hashes::insert(std::uint64_t hash) {
 
 VerdictCache::Known VerdictCache::claim(const Version& candidate) {
   const std::uint64_t hash = rejection_hash(candidate);
+  const std::uint64_t origins = origins_hash(candidate);
   const std::lock_guard lock(mutex_);
-  if (rejected_.contains(hash)) return Known::rejected;
-  if (accepted_.contains(candidate.id)) return Known::accepted;
+  if (rejected_.contains(hash) || rejected_.contains(hash ^ origins)) return Known::rejected;
+  if (accepted_.contains(candidate.id ^ origins)) return Known::accepted;
   return being_judged_.insert(hash).second ? Known::nothing : Known::being_judged;
 }
 
 void VerdictCache::accept(const Version& candidate) {
   const std::uint64_t hash = rejection_hash(candidate);
+  const std::uint64_t origins = origins_hash(candidate);
   const std::lock_guard lock(mutex_);
   being_judged_.erase(hash);
-  accepted_.insert(candidate.id);
+  accepted_.insert(candidate.id ^ origins);
 }
 
-void VerdictCache::reject(const Version& candidate) {
+void VerdictCache::reject(const Version& candidate, Verdict::Kind verdict) {
   const std::uint64_t hash = rejection_hash(candidate);
+  const std::uint64_t origins = verdict == Verdict::Kind::other_fault ? origins_hash(candidate) : 0;
   const std::lock_guard lock(mutex_);
   being_judged_.erase(hash);
-  rejected_.insert(hash);
+  rejected_.insert(hash ^ origins);
 }
 
 void VerdictCache::abandon(const Version& candidate) {

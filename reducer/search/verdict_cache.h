@@ -5,12 +5,14 @@
 #include <nlohmann/json_fwd.hpp>
 #include <unordered_set>
 
+#include "oracle/subject.h"
 #include "reducer/search/version.h"
 
 namespace cushrink {
 
 // Keeps a candidate from being judged twice. A rejection holds for every text with the same tokens and comments. An
-// acceptance holds only for the same bytes, since a script may look at white space. Thread-safe.
+// acceptance holds only for the same bytes, since a script may look at white space. Whether a fault is the user's
+// depends on its line, so those verdicts hold only for text from the same original lines. Thread-safe.
 class VerdictCache {
  public:
   enum class Known { nothing, being_judged, rejected, accepted };
@@ -18,7 +20,7 @@ class VerdictCache {
   // After `nothing`, the caller judges the candidate, and must then call one of the three below.
   Known claim(const Version& candidate);
   void accept(const Version& candidate);
-  void reject(const Version& candidate);  // Also overrules an acceptance.
+  void reject(const Version& candidate, Verdict::Kind verdict);  // Also overrules an acceptance.
   void abandon(const Version& candidate);
 
   friend void to_json(nlohmann::json& json, const VerdictCache& cache);

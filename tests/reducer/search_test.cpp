@@ -104,6 +104,17 @@ TEST_P(Walk, IsTakenOnlyWhereItIsWanted) {
   EXPECT_EQ(subject_.calls, 1);
 }
 
+TEST(VerdictCache, TellsEqualTextsFromDifferentLinesApart) {
+  const Source both("x;\nx;\n", "a.cu");
+  const Version first(both.apply(Edit::remove({3, 6}))), second(both.apply(Edit::remove({0, 3})));
+  VerdictCache cache;
+  cache.reject(first, Verdict::Kind::other_fault);
+  EXPECT_EQ(cache.claim(first), VerdictCache::Known::rejected);
+  EXPECT_EQ(cache.claim(second), VerdictCache::Known::nothing);
+  cache.reject(first, Verdict::Kind::not_built);
+  EXPECT_EQ(cache.claim(second), VerdictCache::Known::rejected);
+}
+
 TEST_P(Search, SavesOnlyWhatTheSlowGuardPassed) {
   const auto is_sound = [](const std::string& text) { return has(text, "w50;") && has(text, "w199;"); };
   ToySubject subject(slowly(has_three_lines));
