@@ -27,7 +27,7 @@ def endless_job(folder: Path, seconds: float) -> list[str]:
     code = "".join(line for line in lines if not line.startswith("#include"))
     text = includes + "".join(f"namespace copy{n} {{\n{code}}}\n" for n in range(40))
     (folder / "large.cu").write_text(text)
-    allowance = f"($(date +%s) - {time.time():.0f}) * {len(text) / 4 / seconds:.0f}"
+    allowance = f"($(date +%s) - {int(time.time())}) * {len(text) / 4 / seconds:.0f}"
     return ["--tidy", "-c", f'[ "$(wc -c < large.cu)" -ge $(({len(text)} - {allowance})) ]', str(folder / "large.cu")]
 
 
