@@ -6,6 +6,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/PrecompiledPreamble.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -21,6 +22,12 @@ using Arguments = std::vector<std::string>;
 
 // Each holds tens of megabytes.
 constexpr std::size_t kept_setups = 6;
+
+// Clang knows __managed__ only in HIP, and has `min` and `max` only for the device.
+constexpr const char* what_nvcc_adds = R"(#define __managed__ __device__
+template <class A, class B> __host__ auto min(A a, B b) -> decltype(a * b);
+template <class A, class B> __host__ auto max(A a, B b) -> decltype(a * b);
+)";
 
 Arguments language_arguments(const Dialect& dialect) {
   if (dialect.language == Language::c) return {"-xc", "-std=gnu17"};
@@ -48,17 +55,21 @@ Arguments driver_arguments(const Reading& reading) {
   return arguments;
 }
 
-// Counts errors, and prints them only for somebody who works on cushrink.
+// Counts errors, and logs them only for somebody who works on cushrink.
 class ErrorCounter final : public clang::DiagnosticConsumer {
  public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level >= clang::DiagnosticsEngine::Error) worst = std::max(worst, Errors::some);
     if (level == clang::DiagnosticsEngine::Fatal) worst = Errors::fatal;
-    if (!std::getenv("CUSHRINK_CLANG_ERRORS")) return;
+    const char* const log_name = std::getenv("CUSHRINK_CLANG_ERRORS");
+    if (log_name == nullptr) return;
+    std::error_code error;
+    llvm::raw_fd_ostream log(log_name, error, llvm::sys::fs::OF_Append);
+    if (error) return;
     llvm::SmallString<200> message;
     diagnostic.FormatDiagnostic(message);
-    if (diagnostic.hasSourceManager()) diagnostic.getLocation().print(llvm::errs(), diagnostic.getSourceManager());
-    llvm::errs() << ": " << message << '\n';
+    if (diagnostic.hasSourceManager()) diagnostic.getLocation().print(log, diagnostic.getSourceManager());
+    log << ": " << message << '\n';
   }
 
   Errors worst = Errors::none;
@@ -89,9 +100,7 @@ std::optional<clang::PrecompiledPreamble> compile_prelude(clang::CompilerInvocat
   // Otherwise every parse would instantiate what the headers use.
   invocation.getLangOpts().PCHInstantiateTemplates = true;
   invocation.getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
-  // Clang knows __managed__ only in HIP, and would take such a variable for the host's.
-  const std::string managed = invocation.getLangOpts().CUDA ? "#define __managed__ __device__\n" : "";
-  const std::string text = managed + prelude.text() + '\n';
+  const std::string text = (invocation.getLangOpts().CUDA ? what_nvcc_adds : "") + prelude.text() + '\n';
   const auto buffer = llvm::MemoryBuffer::getMemBuffer(text);
   const auto files = llvm::vfs::getRealFileSystem();
   ErrorCounter errors;

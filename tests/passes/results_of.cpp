@@ -21,7 +21,7 @@ Texts results_of(std::string_view name, const std::string& text, Language langua
   std::optional<Syntax> syntax;
   if (pass.traits().needs != Pass::Needs::tokens) {
     syntax = parse(source, dialect).value();
-    EXPECT_FALSE(syntax->has_errors()) << "Set CUSHRINK_CLANG_ERRORS to see why Clang refuses\n" << text;
+    EXPECT_FALSE(syntax->has_errors()) << "CUSHRINK_CLANG_ERRORS=FILE logs why Clang refuses\n" << text;
   }
   Proposals edits;
   pass.propose({source, tokenize(source.text()), dialect, syntax ? &*syntax : nullptr, profile}, edits);

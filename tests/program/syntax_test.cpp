@@ -33,6 +33,15 @@ const Node& at(const Syntax& syntax, std::string_view text) {
   return *found;
 }
 
+TEST(Syntax, HostCodeHasMinAndMaxAsUnderNvcc) {
+  const Syntax syntax = parsed(
+      "#include <algorithm>\n__host__ __device__ int f(short n) { return min(n, n); }\n"
+      "double g(int n) { using namespace std; return max(n, 2); }\ndouble h() { return max(1.f, 2.0); }");
+  EXPECT_THAT(texts(syntax, syntax.all(Kind::function), &Node::name_range), ElementsAre("f", "g", "h"));
+  EXPECT_EQ(at(syntax, "min(n, n)").type.spelling, "int");
+  EXPECT_EQ(at(syntax, "max(1.f, 2.0)").type.spelling, "double");
+}
+
 TEST(Syntax, StatementsHoldTheirSemicolonsAndPragmas) {
   const Syntax syntax = parsed(
       "__global__ void k(int *p) { int a = 1, *b;\n#pragma unroll\nfor (;;) if (a) break; else a++;"
