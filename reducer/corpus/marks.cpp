@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "oracle/compilation/failure.h"
 #include "reducer/corpus/cover.h"
 #include "reducer/corpus/shape.h"
 #include "report/wording.h"
@@ -39,7 +40,8 @@ std::string home_function(const Report& report) {
   return home == report.originals.end() ? "" : Shapes(home->second).of_function_with(surviving[home->first]);
 }
 
-// What follows the words that announce it, so that the user's file and line are left out.
+// What follows the words that announce it, so that the user's file and line are left out. A refusal's error
+// counts as its assertion.
 std::string assertion(const Report& report) {
   if (report.divergence.kind != Divergence::Kind::compiler_crash) return {};
   const std::string& output = (report.divergence.failing == Side::debug ? report.debug : report.release).output;
@@ -47,7 +49,8 @@ std::string assertion(const Report& report) {
     const std::size_t at = output.find(announcement);
     if (at != std::string::npos) return output.substr(at, output.find('\n', at) - at);
   }
-  return {};
+  const CompilerFailure failure = CompilerFailure::of(report.cause.stage, {.code = 1, .err = output});
+  return failure.kind == CompilerFailure::Kind::refusal ? failure.signature : "";
 }
 
 std::string unusual_instructions(const Report& report) {

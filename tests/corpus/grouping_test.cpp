@@ -78,6 +78,11 @@ TEST(Grouping, ACrashIsKnownByItsAssertion) {
   const Report one = crash("a.cu(3): internal error: assertion failed at: \"il.c\", line 7\n", "int a;");
   EXPECT_TRUE(are_one_bug(one, crash("b.cu(9): internal error: assertion failed at: \"il.c\", line 7\n", "struct b;")));
   EXPECT_FALSE(are_one_bug(one, crash("a.cu(3): internal error: assertion failed at: \"il.c\", line 8\n", "int a;")));
+
+  const Report refusal = crash("ptxas error   : Local memory used for function 'k'\n", "int a;");
+  EXPECT_TRUE(are_one_bug(refusal, crash("ptxas error   : Local memory used for function 'f'\n", "struct b;")));
+  const std::string death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)\n";
+  EXPECT_FALSE(are_one_bug(crash(death, "int a;"), crash(death, "struct b;")));
 }
 
 TEST(Grouping, FollowsSharedMarksThroughOthers) {
