@@ -3,6 +3,9 @@
 
 groups   40 programs must give exactly five groups. With --slurm, one task is killed and one requeued on the way.
 scaling  The time for each program must be about the same with 20 programs as with 200.
+
+With --ptx the programs are PTX files that only the release build refuses, for one of two reasons. Each reduces in
+seconds, so that what the corpus itself costs is a larger share, and 200 of them fit a small machine.
 """
 
 from __future__ import annotations
@@ -40,6 +43,24 @@ int main() {{
 """
 
 
+# What ptxas refuses in a PTX file, once it is told to.
+REFUSED = {
+    "doubles": ".reg .f64 %d;\nld.global.f64 %d, [%a];\nadd.f64 %d, %d, %d;\nst.global.f64 [%a], %d;\n",
+    "local": ".local .b32 t[64];\n.reg .b64 %t;\nmov.u64 %t, t;\nadd.u64 %t, %t, %a;\nst.local.u32 [%t], 1;\n"
+    "ld.local.u32 %r, [t];\nst.global.u32 [%a], %r;\n",
+}
+REFUSING_FLAGS = (
+    "--release-flags=-Xptxas=--warn-on-double-precision-use,--warn-on-local-memory-usage,--warning-as-error"
+)
+
+
+def ptx_program(refused: str, rng: random.Random) -> str:
+    steps = [f"atom.global.add.u32 %r, [%a+{4 * rng.randrange(9999)}], 1;\n" for _ in range(6)]
+    steps.insert(rng.randrange(len(steps)), refused)
+    head = ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry k(.param .u64 p) {\n"
+    return head + ".reg .b32 %r;\n.reg .b64 %a;\nld.param.u64 %a, [p];\n" + "".join(steps) + "ret;\n}\n"
+
+
 def varied_copy(case: str, rng: random.Random) -> str:
     file, names, constant, values = CASES[case]
     text = (CORPUS / case / file).read_text()
@@ -68,6 +89,14 @@ def write_programs(folder: Path, count: int) -> None:
         (folder / f"{kind}.{number:03}.cu").write_text(text)
 
 
+def write_ptx_programs(folder: Path, count: int) -> None:
+    folder.mkdir(parents=True)
+    rng = random.Random(count)
+    for number in range(count):
+        kind = list(REFUSED)[number % len(REFUSED)]
+        (folder / f"{kind}.{number:03}.ptx").write_text(ptx_program(REFUSED[kind], rng))
+
+
 def disturb_two_tasks(process: subprocess.Popen[bytes]) -> None:
     query = ["squeue", "--me", "--noheader", "--array", "--states=running", "--name=cushrink-bench", "--format=%i"]
     while process.poll() is None:
@@ -84,7 +113,8 @@ def disturb_two_tasks(process: subprocess.Popen[bytes]) -> None:
 def minimize(binary: Path, folder: Path, count: int, options: list[str]) -> tuple[bool, float]:
     """Whether each case became one group and nothing else did, and the seconds that it took."""
     programs, results = folder / f"programs-{count}", folder / f"results-{count}"
-    write_programs(programs, count)
+    is_ptx = REFUSING_FLAGS in options
+    (write_ptx_programs if is_ptx else write_programs)(programs, count)
     start = time.monotonic()
     with subprocess.Popen([binary, "corpus", "minimize", programs, "-o", results, *options]) as process:
         if "--slurm" in options:
@@ -93,7 +123,8 @@ def minimize(binary: Path, folder: Path, count: int, options: list[str]) -> tupl
 
     corpus = json.loads((results / "corpus.json").read_text())
     found = sorted([corpus["clean"], corpus["errors"], *(group["members"] for group in corpus["groups"])])
-    expected = sorted(sorted(p.name for p in programs.glob(f"{kind}.*")) for kind in [*CASES, "clean", "broken"])
+    kinds = [*(REFUSED if is_ptx else CASES), "clean", "broken"]
+    expected = sorted(sorted(p.name for p in programs.glob(f"{kind}.*")) for kind in kinds)
     right = found == expected
     print(f"{count} programs, {len(corpus['groups'])} groups ({'right' if right else 'WRONG'}), {seconds:.0f} s")
     return right, seconds
@@ -104,11 +135,14 @@ def main() -> int:
     parser.add_argument("check", choices=["groups", "scaling"])
     parser.add_argument("binary", type=Path)
     parser.add_argument("--counts", type=int, nargs="+", help="numbers of programs, each a multiple of 20")
+    parser.add_argument("--ptx", action="store_true", help="use PTX files in place of the five cases")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave it")
     parser.epilog = "Other options, such as --slurm or --device emulator, go to cushrink."
     arguments, options = parser.parse_known_args()
     if "--slurm" in options:
         options.append("--sbatch=--job-name=cushrink-bench")
+    if arguments.ptx:
+        options.append(REFUSING_FLAGS)
     counts = arguments.counts or ([40] if arguments.check == "groups" else [20, 200])
 
     with tempfile.TemporaryDirectory() as scratch:
