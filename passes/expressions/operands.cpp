@@ -1,6 +1,10 @@
 #include "passes/expressions/operands.h"
 
+#include <algorithm>
+
 #include "passes/phrase.h"
+#include "passes/scopes.h"
+#include "passes/variables.h"
 
 namespace cushrink {
 
@@ -58,6 +62,17 @@ bool is_in_long_table(const Node& element) {
   constexpr std::size_t longest = 32;
   const Node* table = element.enclosing({Kind::braces});
   return table && table->children.size() > longest;
+}
+
+void NumbersInScope::advance_to(const Node& node) {
+  while (!visible_.empty() && !scope_of(*visible_.back()).contains(node)) visible_.pop_back();
+  if (is_local(node) && node.type.is_arithmetic() && !node.name.empty() &&
+      (node.is(Kind::parameter) || node.child(Role::initialiser)))
+    visible_.push_back(&node);
+}
+
+std::span<const Node* const> NumbersInScope::latest(std::size_t most) const {
+  return std::span(visible_).last(std::min(most, visible_.size()));
 }
 
 }  // namespace cushrink

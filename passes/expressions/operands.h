@@ -17,4 +17,16 @@ bool is_bound_or_size(const Node& literal);
 // An element of a list that is too long to try them one by one.
 bool is_in_long_table(const Node& element);
 
+// The local arithmetic variables that have a value at a node.
+class NumbersInScope {
+ public:
+  // Call for every node, in the order of the syntax.
+  void advance_to(const Node& node);
+  // In the order of their declarations.
+  std::span<const Node* const> latest(std::size_t most) const;
+
+ private:
+  Nodes visible_;
+};
+
 }  // namespace cushrink

@@ -1,20 +1,13 @@
-#include <algorithm>
+#include <ranges>
 
 #include "passes/expressions/operands.h"
 #include "passes/pass.h"
 #include "passes/phrase.h"
-#include "passes/scopes.h"
-#include "passes/variables.h"
 
 namespace cushrink {
 namespace {
 
 constexpr std::size_t most_variables = 4;
-
-bool has_a_value(const Node& variable) {
-  return is_local(variable) && variable.type.is_arithmetic() && !variable.name.empty() &&
-         (variable.is(Kind::parameter) || variable.child(Role::initialiser));
-}
 
 // For a value that must stay unknown to the optimiser, where a constant would fold the fault away.
 class ReplaceByVariable final : public Pass {
@@ -24,18 +17,16 @@ class ReplaceByVariable final : public Pass {
   Traits traits() const override { return {.last_resort = true}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    Nodes visible;
+    NumbersInScope numbers;
     for (const Node& node : material.syntax->nodes()) {
-      while (!visible.empty() && !scope_of(*visible.back()).contains(node)) visible.pop_back();
-      if (has_a_value(node)) visible.push_back(&node);
+      numbers.advance_to(node);
       const bool is_compound = is_replaceable_value(node) && !node.children.empty() && node.value.empty();
       if (!is_compound || !node.type.is_arithmetic() || node.flags.needs_constant) continue;
       if (node.role == Role::condition && node.parent->is_loop()) continue;
-      for (auto next = visible.rbegin(); next != visible.rbegin() + std::min(most_variables, visible.size()); ++next) {
-        const Node& variable = **next;
-        if (variable.contains(node) || variable.enclosing_function() != node.enclosing_function()) continue;
-        if (variable.type.kind == Type::Kind::floating && wants_integer(node)) continue;
-        out.push_back(replace_expression(node, Phrase::word(variable.name)));
+      for (const Node* variable : std::views::reverse(numbers.latest(most_variables))) {
+        if (variable->contains(node) || variable->enclosing_function() != node.enclosing_function()) continue;
+        if (variable->type.kind == Type::Kind::floating && wants_integer(node)) continue;
+        out.push_back(replace_expression(node, Phrase::word(variable->name)));
       }
     }
   }

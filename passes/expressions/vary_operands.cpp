@@ -1,18 +1,11 @@
-#include <algorithm>
-
+#include "passes/expressions/operands.h"
 #include "passes/pass.h"
-#include "passes/scopes.h"
 #include "passes/variables.h"
 
 namespace cushrink {
 namespace {
 
 constexpr std::size_t most_variables = 12;
-
-bool is_number_variable(const Node& node) {
-  return is_local(node) && node.type.is_arithmetic() && !node.name.empty() &&
-         (node.is(Kind::parameter) || node.child(Role::initialiser));
-}
 
 bool is_operand(const Node& node) {
   if (!node.flags.on_device || node.flags.needs_constant || !node.type.is_arithmetic()) return false;
@@ -26,15 +19,14 @@ class VaryOperands final : public Pass {
   Traits traits() const override { return {.sideways = true}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    Nodes visible;
+    NumbersInScope numbers;
     for (const Node& node : material.syntax->nodes()) {
-      while (!visible.empty() && !scope_of(*visible.back()).contains(node)) visible.pop_back();
-      if (is_number_variable(node)) visible.push_back(&node);
+      numbers.advance_to(node);
       if (!is_operand(node)) continue;
       const auto offer = [&](std::string_view word) {
         if (word != material.source.text(node.range)) out.push_back(Edit::replace(node.range, word));
       };
-      for (const Node* variable : std::span(visible).last(std::min(most_variables, visible.size()))) {
+      for (const Node* variable : numbers.latest(most_variables)) {
         const bool is_alike = (variable->type.kind == Type::Kind::floating) == (node.type.kind == Type::Kind::floating);
         if (is_alike && !variable->contains(node)) offer(variable->name);
       }
