@@ -30,9 +30,7 @@ std::uint64_t divide(std::uint64_t count, std::size_t parts) { return std::max<s
 bool cut_counts(const Slice& slice, std::size_t bytes, std::size_t parts, Launch& launch) {
   bool found = false;
   for (std::size_t i = 0; i < slice.parameters.size(); i++) {
-    const Element element = element_of(slice.types[slice.parameters[i].type]);
-    if (element.kind != Element::Kind::signed_integer && element.kind != Element::Kind::unsigned_integer) continue;
-    const std::int64_t value = to_signed(load_bits(launch.parameters[i]), element.size);
+    const std::int64_t value = integer_argument(slice, launch, i).value_or(0);
     if (value < kLeastCount || static_cast<std::size_t>(value) > bytes) continue;
     store_bits(launch.parameters[i], divide(value, parts));
     found = true;

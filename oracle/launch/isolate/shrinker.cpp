@@ -102,9 +102,7 @@ void Shrinker::shrink_work(const Slice& slice) {
     }
   }
   for (std::size_t i = 0; i < slice.parameters.size(); i++) {
-    const Element element = element_of(slice.types[slice.parameters[i].type]);
-    if (element.kind != Element::Kind::signed_integer && element.kind != Element::Kind::unsigned_integer) continue;
-    const std::int64_t value = to_signed(load_bits(launch().parameters[i]), element.size);
+    const std::int64_t value = integer_argument(slice, launch(), i).value_or(0);
     if (value <= 0) continue;
     lower(value, 0, [&](Launch& changed, std::uint64_t bits) { store_bits(changed.parameters[i], bits); });
   }

@@ -152,4 +152,10 @@ TypedLaunch type_launch(const Slice& slice, Launch launch) {
   return typed;
 }
 
+std::optional<std::int64_t> integer_argument(const Slice& slice, const Launch& launch, std::size_t index) {
+  const Element element = element_of(slice.types[slice.parameters[index].type]);
+  if (element.kind != Element::Kind::signed_integer && element.kind != Element::Kind::unsigned_integer) return {};
+  return to_signed(load_bits(launch.parameters[index]), element.size);
+}
+
 }  // namespace cushrink::launch

@@ -47,4 +47,7 @@ std::vector<BufferType> type_buffers(const Slice& slice, const Launch& launch);
 // Without the buffers that the kernel cannot reach.
 TypedLaunch type_launch(const Slice& slice, Launch launch);
 
+// The launch's argument at this position, read as signed. Nothing unless it is an integer.
+std::optional<std::int64_t> integer_argument(const Slice& slice, const Launch& launch, std::size_t index);
+
 }  // namespace cushrink::launch
