@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "program/neighbours.h"
 #include "program/tokens.h"
 
 namespace cushrink::launch {
@@ -38,12 +39,10 @@ std::string_view pointer_name(Tokens parameter) {
 
 Source name_buffers_as_parameters(const Source& candidate, const Harness& harness) {
   const std::vector<Token> tokens = tokenize(candidate.text());
-  const auto from = [&](std::uint32_t offset) {
-    return std::ranges::lower_bound(tokens, offset, {}, [](const Token& token) { return token.range.begin; });
-  };
-  const Tokens device(tokens.begin(), from(harness.main_begin));
-  const Tokens main(from(harness.main_begin), tokens.end());
-  const Tokens launch(from(harness.launch.begin), tokens.end());
+  const auto end = static_cast<std::uint32_t>(candidate.text().size());
+  const Tokens device = tokens_in(tokens, {0, harness.main_begin});
+  const Tokens main = tokens_in(tokens, {harness.main_begin, end});
+  const Tokens launch = tokens_in(tokens, {harness.launch.begin, end});
   const auto head = std::ranges::adjacent_find(
       device, [&](const Token& name, const Token& next) { return name.text == harness.kernel && next.text == "("; });
   if (head == device.end()) return candidate;
