@@ -128,8 +128,7 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
   examination.checked = check.complete;
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());
   if (!check.complete && check.findings.empty()) {
-    if (auto findings =
-            run_compute_sanitizer(examination.source, settings, executables.debug, builds.yardstick.limits.debug)) {
+    if (auto findings = compute_sanitizer_findings(examination)) {
       examination.notes.emplace_back(
           "compute-sanitizer checked the debug build. It does not see races in global memory, uninitialised variables "
           "or overflow.");
@@ -149,6 +148,13 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
 std::string_view name(Divergence::Kind kind) {
   static constexpr std::string_view kNames[] = {"none", "output", "exit", "fault", "hang", "launch", "compiler-crash"};
   return kNames[static_cast<int>(kind)];
+}
+
+std::optional<std::vector<Finding>> compute_sanitizer_findings(const Examination& examination) {
+  const Builds* const builds = examination.builds.get();
+  if (!builds || builds->runs.debug.hangs()) return {};
+  return run_compute_sanitizer(examination.source, examination.settings, builds->executables.debug,
+                               builds->yardstick.limits.debug);
 }
 
 Examination examine(const Source& source, const Settings& settings) {

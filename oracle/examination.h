@@ -57,6 +57,9 @@ struct Examination {
 // if neither build compiles, and EnvironmentError if the program needs a GPU and there is none.
 Examination examine(const Source& source, const Settings& settings);
 
+// What its four tools find in the debug build. Nothing without a GPU, or if they did not see the whole run.
+std::optional<std::vector<Finding>> compute_sanitizer_findings(const Examination& examination);
+
 // A change to the examined program or to its builds.
 struct Experiment {
   std::optional<Source> source;
@@ -66,7 +69,6 @@ struct Experiment {
   bool check = false;                      // Collect findings too.
   std::vector<std::string> removed_flags;  // Words taken out of both builds' flags and the common ones.
   bool release_only = false;               // The debug build keeps the examined source.
-  bool compute_sanitizer = false;          // Collect its findings too, where there is a GPU.
 };
 
 struct ExperimentResult {
@@ -74,7 +76,6 @@ struct ExperimentResult {
   Divergence divergence;
   std::vector<Finding> findings;
   bool checked = false;
-  bool compute_sanitizer_ran = false;
   Behaviour debug;
   Behaviour release;
 };

@@ -4,7 +4,6 @@
 #include "oracle/flaky.h"
 #include "oracle/program/builds.h"
 #include "oracle/program/checker.h"
-#include "oracle/program/compute_sanitizer.h"
 
 namespace cushrink {
 namespace {
@@ -25,23 +24,6 @@ Settings changed_settings(Settings settings, const Experiment& experiment) {
     settings.emulator_is_reference = settings.emulator_is_reference && settings.on_gpu();
   }
   return settings;
-}
-
-void collect_findings(ExperimentResult& result, const Experiment& experiment, const Source& source,
-                      const Settings& settings, const Comparison& comparison, const Both<Limits>& limits) {
-  const Both<Executable>& executables = comparison.executables();
-  Check check;
-  if (experiment.check) {
-    check = check_program(source, settings, executables, limits, start_sanitizing(source, settings));
-    result.checked = check.complete;
-  }
-  if (experiment.compute_sanitizer) {
-    const auto findings =
-        run_compute_sanitizer(source, settings, executables.debug, comparison.yardstick().limits.debug);
-    if (findings) check.merge({*findings, std::vector<std::uint64_t>(findings->size())});
-    result.compute_sanitizer_ran = findings.has_value();
-  }
-  result.findings = std::move(check.findings);
 }
 
 }  // namespace
@@ -84,8 +66,11 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
     const bool same_device = is_emulated(settings, side) == is_emulated(examination.settings, side);
     if (is_unchanged(side) && same_device && builds->steady[side]) comparison.reuse(side, builds->runs[side]);
   }
-  auto checking = start(settings, [&, fixed = comparison] {
-    collect_findings(result, experiment, changed, settings, fixed, for_checker);
+  auto checking = start(settings, [&] {
+    if (!experiment.check) return;
+    Check check = check_program(changed, settings, executables, for_checker, start_sanitizing(changed, settings));
+    result.checked = check.complete;
+    result.findings = std::move(check.findings);
   });
   shows_fault(examination.divergence.rate, [&] { return comparison.trial(); });
   checking.get();

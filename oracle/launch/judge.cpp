@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "oracle/flaky.h"
 
@@ -15,9 +16,19 @@ using View = Identity::View;
 
 Objection unless(bool holds, const char* reason) { return holds ? Objection() : reason; }
 
+// For measuring what the guards cost.
+bool is_unguarded() { return std::getenv("CUSHRINK_UNGUARDED") != nullptr; }
+
 Objection drift_in(Runs& runs, const Outcome& outcome, View view) {
   const Identity& identity = runs.identity();
   return drift(runs.findings(outcome), identity.kept_in == view ? identity.kept : std::nullopt, identity.findings);
+}
+
+Objection drift_in_debug(Runs& runs, const Code& debug) {
+  for (const std::string& warning : suspect_warnings(debug)) {
+    if (std::ranges::count(runs.identity().warnings, warning) == 0) return "it has the new warning " + warning;
+  }
+  return runs.identity().emulated ? drift_in(runs, runs.emulated(runs.usual(Side::debug)), View::debug) : Objection();
 }
 
 Objection sanitizer_objects(Runs& runs) {
@@ -118,15 +129,11 @@ Verdict Judge::look_for_fault(Runs& runs) const {
   using enum Verdict::Kind;
   const Code& debug = runs.code().get(identity_.emulated ? runs.usual(Side::debug) : Build{Side::debug, true});
   if (!debug.built) return {not_built, debug.log};
-  for (const std::string& warning : suspect_warnings(debug)) {
-    if (std::ranges::count(identity_.warnings, warning) == 0) return {other_fault, "it has the new warning " + warning};
-  }
+  if (const Objection objection = is_unguarded() ? Objection() : drift_in_debug(runs, debug))
+    return {other_fault, *objection};
   // The emulator goes first: what it stops never reaches the release build, and never spins on the GPU.
-  if (identity_.emulated) {
-    const Outcome& outcome = runs.emulated(runs.usual(Side::debug));
-    if (const Objection objection = drift_in(runs, outcome, View::debug)) return {other_fault, *objection};
-    if (outcome.end != identity_.debug_end) return {other_fault, "its debug build ends in another way"};
-  }
+  if (identity_.emulated && runs.emulated(runs.usual(Side::debug)).end != identity_.debug_end)
+    return {other_fault, "its debug build ends in another way"};
   if (!identity_.diverges()) return {same_fault};
 
   const Code& release = runs.code().get(runs.usual(Side::release));
@@ -143,7 +150,7 @@ Verdict Judge::look_for_fault(Runs& runs) const {
 
 template <typename Chosen>
 Verdict Judge::run_guards(Runs& runs, Chosen chosen, unsigned& objector) const {
-  for (std::size_t i = 0; i < guards().size(); i++) {
+  for (std::size_t i = 0; i < guards().size() && !is_unguarded(); i++) {
     const Guard& guard = guards()[i];
     if (!guard.applies(identity_, rig_.settings()) || !chosen(guard, 1U << i)) continue;
     if (const Objection objection = guard.objection(runs)) {
@@ -194,6 +201,7 @@ bool Judge::needs_new_process() const {
 }
 
 std::vector<std::string> Judge::guard_phrases() const {
+  if (is_unguarded()) return {"none, because CUSHRINK_UNGUARDED is set"};
   std::vector<std::string> phrases{"no new warning about an uninitialised use or a missing return"};
   if (identity_.diverges()) phrases.emplace_back("the builds differ in the same way");
   if (identity_.emulated) phrases.emplace_back("the checker finds nothing new");

@@ -190,6 +190,8 @@ void Reduction::verify(bool in_time) {
       scribe_.add_notes(
           {"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
+    if (verification->sanitizer_findings)
+      scribe_.add_notes({describe_sanitizer_findings(*verification->sanitizer_findings)});
     describe_reproducer(report, verification->examination);
     report.verified = true;
     shown_ = best_to_show(state_);

@@ -1,6 +1,11 @@
 #include "reducer/job/verify.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <future>
+#include <set>
 
 #include "reducer/job/diagnosis.h"
 #include "support/errors.h"
@@ -24,7 +29,9 @@ std::optional<Verification> examine_reproducer(const Source& reproducer, const S
   }
   const Examination& examination = verification.examination;
   if (!examination.has_fault()) return {};
+  auto sanitizing = std::async(std::launch::async, [&] { return compute_sanitizer_findings(examination); });
   verification.cause = examination.findings.empty() ? diagnose(examination, Depth::verdict) : first_guess(examination);
+  verification.sanitizer_findings = sanitizing.get();
   return verification;
 }
 
@@ -33,12 +40,21 @@ bool has_same_fault(const Verification& verification, const JobRecord& job) {
   const Divergence& after = verification.examination.divergence;
   const Cause& cause = job.report.cause;
   if (before.kind != Divergence::Kind::none && after.kind == Divergence::Kind::none) return false;
+  const bool passes_for_clean = verification.examination.checked && verification.examination.findings.empty();
+  if (passes_for_clean && verification.sanitizer_findings && !verification.sanitizer_findings->empty()) return false;
   if (cause.finding && verification.examination.checked) {
     return std::ranges::any_of(verification.examination.findings,
                                [&](const Finding& found) { return found.kind == cause.finding->kind; });
   }
   if (cause.kind == "unknown" || verification.cause.kind == "unknown") return family_of(before) == family_of(after);
   return cause.kind == verification.cause.kind;
+}
+
+std::string describe_sanitizer_findings(const std::vector<Finding>& findings) {
+  std::set<std::string_view> kinds;
+  for (const Finding& finding : findings) kinds.insert(name(finding.kind));
+  if (kinds.empty()) kinds = {"nothing"};
+  return fmt::format("On the reproducer, compute-sanitizer reports {}.", fmt::join(kinds, " and "));
 }
 
 void complete_cause(Cause& cause, const Cause& of_reproducer) {

@@ -11,6 +11,7 @@ namespace cushrink {
 struct Verification {
   Examination examination;
   Cause cause;
+  std::optional<std::vector<Finding>> sanitizer_findings;  // Of compute-sanitizer, if it could run.
 };
 
 // Nothing if it does not build, or shows no fault at all.
@@ -18,6 +19,9 @@ std::optional<Verification> examine_reproducer(const Source& reproducer, const S
 
 // Whether it has the fault of the job's original.
 bool has_same_fault(const Verification& verification, const JobRecord& job);
+
+// For the report.
+std::string describe_sanitizer_findings(const std::vector<Finding>& findings);
 
 // A small program often tells what the original could not: the line, the stage, or the very kind.
 void complete_cause(Cause& cause, const Cause& of_reproducer);

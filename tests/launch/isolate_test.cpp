@@ -112,12 +112,29 @@ int main() {
   EXPECT_THAT(start.source.text(), HasSubstr("in[1310719] = 77;"));
 }
 
+TEST(Isolate, TakesOnlyWhatTheArgumentsPointToFromAPool) {
+  const Start start = isolated(R"(
+__global__ void copy(const int *in, int *out) { out[blockIdx.x] = wrong(in[blockIdx.x]); }
+int main() {
+  int *pool;
+  cudaMallocManaged(&pool, 8 << 20);
+  memset(pool, 0, 8 << 20);
+  pool[700000] = 77;
+  copy<<<64, 1>>>(pool + 700000, pool + 1500000);
+  cudaDeviceSynchronize();
+  printf("%d\n", pool[1500000]);
+})");
+  ASSERT_TRUE(start.subject) << start.notes.front();
+  EXPECT_THAT(start.source.text(), HasSubstr("\nin[0] = 77;\ncopy<<<1, 1>>>(in, out);"));
+}
+
 TEST(FrontParts, CutTheGridTheCountAndTheLargeBuffersAlike) {
   const Slice slice{.parameters = {{.type = 0}, {.type = 0}},
                     .types = {{.kind = TypeLayout::Kind::signed_integer, .size = 4}}};
   TypedLaunch whole{{.grid = {8192, 1, 1},
                      .parameters = {Bytes(4), Bytes(4)},
-                     .buffers = {{.bytes = Bytes(8 << 20)}, {.bytes = Bytes(100)}}}};
+                     .buffers = {{.bytes = Bytes(8 << 20)}, {.bytes = Bytes(100)}}},
+                    {{}, {}}};
   store_bits(whole.launch.parameters[0], 2 << 20);
   store_bits(whole.launch.parameters[1], 640);
   const std::vector<TypedLaunch> parts = front_parts(slice, whole);

@@ -1,6 +1,8 @@
 #include "oracle/launch/isolate/front_parts.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/typing.h"
@@ -38,6 +40,37 @@ bool cut_counts(const Slice& slice, std::size_t bytes, std::size_t parts, Launch
   return found;
 }
 
+// Where the arguments point into the buffer, in order. A pool may hold several arrays, far from its start.
+std::set<std::size_t> entries_of(const Slice& slice, const Launch& launch, std::size_t buffer) {
+  std::set<std::size_t> offsets;
+  for (std::size_t i = 0; i < slice.parameters.size(); i++) {
+    const std::span<const std::byte> argument = launch.parameters[i];
+    for_each_leaf(slice, slice.parameters[i].type, argument, [&](const Leaf& leaf) {
+      const TypeLayout& type = slice.types[leaf.type];
+      if (type.kind != TypeLayout::Kind::pointer) return;
+      const std::optional<Target> target = target_of(launch, load_bits(argument.subspan(leaf.offset, type.size)));
+      if (target && target->buffer == buffer) offsets.insert(target->offset);
+    });
+  }
+  return offsets.empty() ? std::set<std::size_t>{0} : offsets;
+}
+
+// A buffer for the `size` bytes after each entry. Those that meet become one.
+std::vector<Buffer> windows_of(const Buffer& buffer, const std::set<std::size_t>& entries, std::size_t size) {
+  std::vector<Buffer> windows;
+  std::size_t end = 0;
+  for (const std::size_t entry : entries) {
+    if (windows.empty() || entry > end) {
+      windows.push_back({.address = buffer.address + entry, .unwritten = buffer.unwritten});
+      end = entry;
+    }
+    const std::size_t begin = std::exchange(end, std::min(entry + size, buffer.bytes.size()));
+    Bytes& bytes = windows.back().bytes;
+    bytes.insert(bytes.end(), buffer.bytes.begin() + begin, buffer.bytes.begin() + end);
+  }
+  return windows;
+}
+
 TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t parts) {
   const Launch& from = whole.launch;
   Launch launch{from.kernel, from.grid, from.block, from.dynamic_shared_bytes, from.stack_limit, from.parameters};
@@ -46,13 +79,18 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
   // With no count to stop it, one block still works on all of its share.
   if (!cut_counts(slice, largest_buffer(from), parts, launch)) parts = std::min<std::size_t>(parts, outermost);
   outermost = divide(outermost, parts);
-  for (const Buffer& buffer : from.buffers) {
+  const std::vector<BufferType> types = type_buffers(slice, from);
+  std::vector<Element> elements;
+  for (std::size_t i = 0; i < from.buffers.size(); i++) {
+    const Buffer& buffer = from.buffers[i];
     // Twice its share leaves room for a halo and for rounding.
-    const std::size_t size = is_large(buffer) ? std::max(kSmallBytes, 2 * buffer.bytes.size() / parts) : SIZE_MAX;
-    const auto end = buffer.bytes.begin() + std::min(size, buffer.bytes.size());
-    launch.buffers.push_back({buffer.address, {buffer.bytes.begin(), end}, buffer.variable, buffer.unwritten});
+    std::size_t size = std::max(kSmallBytes, 2 * buffer.bytes.size() / parts);
+    if (types[i].element) size -= size % slice.types[*types[i].element].size;
+    std::ranges::move(is_large(buffer) ? windows_of(buffer, entries_of(slice, from, i), size) : std::vector{buffer},
+                      std::back_inserter(launch.buffers));
+    elements.resize(launch.buffers.size(), whole.elements[i]);
   }
-  return {std::move(launch), whole.elements};
+  return {std::move(launch), std::move(elements)};
 }
 
 }  // namespace
