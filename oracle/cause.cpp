@@ -97,11 +97,18 @@ Cause diagnose_in(Lab& lab, Depth depth) {
   return cause;
 }
 
+nlohmann::json text_or_null(const std::string& text) { return text.empty() ? nullptr : nlohmann::json(text); }
+
+std::string text_in(const nlohmann::json& json, const char* member) {
+  return json.contains(member) && json[member].is_string() ? json[member] : "";
+}
+
 }  // namespace
 
-Cause diagnose(const Examination& examination, Depth depth, const std::function<void(Cause)>& on_verdict) {
-  Lab lab(examination);
-  if (on_verdict) on_verdict(diagnose_in(lab, Depth::verdict));
+Cause diagnose(const Examination& examination, Depth depth, const Partner& partner) {
+  Lab lab(examination, partner.specimen);
+  const std::future<void> ahead = depth == Depth::advice ? try_other_flags_ahead(lab) : std::future<void>();
+  if (partner.on_verdict) partner.on_verdict(diagnose_in(lab, Depth::verdict));
   return diagnose_in(lab, depth);
 }
 
@@ -111,19 +118,23 @@ void to_json(nlohmann::json& json, const Cause& cause) {
   json = {{"kind", cause.kind},
           {"file", cause.where ? nlohmann::json(cause.where->file) : nullptr},
           {"line", cause.where ? nlohmann::json(cause.where->line) : nullptr},
-          {"stage", cause.stage.empty() ? nullptr : nlohmann::json(cause.stage)},
+          {"stage", text_or_null(cause.stage)},
           {"explanation", cause.explanation},
           {"next_step", cause.next_step},
           {"finding", cause.finding ? nlohmann::json(*cause.finding) : nullptr},
           {"cures", cause.cures},
           {"evidence", cause.evidence},
-          {"fixes", cause.fixes}};
+          {"fixes", cause.fixes},
+          {"failure", text_or_null(cause.failure)},
+          {"signature", text_or_null(cause.signature)}};
 }
 
 void from_json(const nlohmann::json& json, Cause& cause) {
   cause = {.kind = json.at("kind"), .explanation = json.at("explanation"), .next_step = json.at("next_step")};
   if (!json.at("file").is_null()) cause.where = Origin{json.at("file"), json.at("line")};
-  if (!json.at("stage").is_null()) cause.stage = json.at("stage");
+  cause.stage = text_in(json, "stage");
+  cause.failure = text_in(json, "failure");
+  cause.signature = text_in(json, "signature");
   if (!json.at("finding").is_null()) cause.finding = json.at("finding").get<Finding>();
   json.at("cures").get_to(cause.cures);
   json.at("evidence").get_to(cause.evidence);

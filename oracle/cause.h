@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <future>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "oracle/examination.h"
+#include "oracle/subject.h"
 
 namespace cushrink {
 
@@ -27,15 +30,30 @@ struct Cause {
   std::vector<std::string> cures;     // Flags that made the builds agree, such as "-Xptxas -O0".
   std::vector<std::string> evidence;  // Each experiment and its result, in a line.
   std::vector<Fix> fixes;
+  std::string failure;    // How the compiler fails: "crash", "hang", "refusal", or empty.
+  std::string signature;  // Of that failure, without its place in the program.
 };
 
 enum class Depth {
+  device,   // A verdict on a reproducer whose host code is ours, and so beyond suspicion.
   verdict,  // Only the experiments that settle kind, line and stage.
   advice,   // Also the other flags, and fixes.
 };
 
-// Names the cause by experiment. On the way to advice, `on_verdict` is given the verdict as soon as it is known.
-Cause diagnose(const Examination& examination, Depth depth, const std::function<void(Cause)>& on_verdict = {});
+// One launch that has the program's fault. An experiment on it needs no nvcc and no new process.
+struct Specimen {
+  std::shared_ptr<Subject> subject;  // Null if no launch could be isolated.
+  Source source;
+};
+
+// What a reduction that goes on beside the diagnosis takes and gives.
+struct Partner {
+  std::function<void(Cause)> on_verdict;  // Called on the way to advice, as soon as the verdict is known.
+  std::shared_future<Specimen> specimen;
+};
+
+// Names the cause by experiment.
+Cause diagnose(const Examination& examination, Depth depth, const Partner& partner = {});
 
 void to_json(nlohmann::json& json, const Cause& cause);
 void from_json(const nlohmann::json& json, Cause& cause);

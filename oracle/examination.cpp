@@ -19,6 +19,11 @@ namespace {
 using Kind = Divergence::Kind;
 using Clock = std::chrono::steady_clock;
 
+// On top of what a plain run may take. racecheck can need a hundred times as long, and is not waited for.
+constexpr double kSanitizerSeconds = 8;
+// For experiments on a program that has no runs to go by.
+constexpr double kSecondsToCompile = 120;
+
 // Enough to learn the noise, to meet a fault that one run in four shows, and to measure a flaky one's rate.
 void repeat_runs(Comparison& comparison, const Settings& settings) {
   const auto began = Clock::now();
@@ -110,8 +115,15 @@ Check run_and_check(Comparison& comparison, const Examination& examination, cons
   return checked.get();
 }
 
-void examine_runs(Examination& examination, const Both<Executable>& executables, const SanitizedPtx& sanitized) {
+void examine_runs(Examination& examination, const Both<Executable>& executables, const SanitizedPtx& sanitized,
+                  Extras extras) {
   const Settings& settings = examination.settings;
+  const auto sanitize = [&](Limits limits) {
+    limits.seconds += kSanitizerSeconds;
+    return run_compute_sanitizer(examination.source, settings, executables.debug, limits);
+  };
+  std::future<std::optional<std::vector<Finding>>> sanitizing;
+  if (extras.compute_sanitizer) sanitizing = start(settings, [&] { return sanitize({}); });
   Comparison comparison(settings, executables, {});
   Check check = run_and_check(comparison, examination, sanitized);
   examination.builds = std::make_shared<Builds>(Builds{executables, comparison.yardstick(), comparison.example()});
@@ -127,13 +139,17 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
   builds.sanitized = check.sanitized;
   examination.checked = check.complete;
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());
-  if (!check.complete && check.findings.empty()) {
-    if (auto findings = compute_sanitizer_findings(examination)) {
-      examination.notes.emplace_back(
-          "compute-sanitizer checked the debug build. It does not see races in global memory, uninitialised variables "
-          "or overflow.");
-      check.merge({*findings, std::vector<std::uint64_t>(findings->size(), UINT64_MAX)});
-    }
+  const bool is_blind = !check.complete && check.findings.empty();
+  if (sanitizing.valid()) {
+    examination.sanitizer_findings = sanitizing.get();
+  } else if (is_blind && !builds.runs.debug.hangs()) {
+    examination.sanitizer_findings = sanitize(builds.yardstick.limits.debug);
+  }
+  if (const auto& findings = examination.sanitizer_findings; findings && is_blind) {
+    examination.notes.emplace_back(
+        "compute-sanitizer checked the debug build. It does not see races in global memory, uninitialised variables "
+        "or overflow.");
+    check.merge({*findings, std::vector<std::uint64_t>(findings->size(), UINT64_MAX)});
   }
   rank_findings(examination, std::move(check));
   if (builds.runs.debug.hangs() && builds.runs.release.hangs() && examination.findings.empty()) {
@@ -150,14 +166,7 @@ std::string_view name(Divergence::Kind kind) {
   return kNames[static_cast<int>(kind)];
 }
 
-std::optional<std::vector<Finding>> compute_sanitizer_findings(const Examination& examination) {
-  const Builds* const builds = examination.builds.get();
-  if (!builds || builds->runs.debug.hangs()) return {};
-  return run_compute_sanitizer(examination.source, examination.settings, builds->executables.debug,
-                               builds->yardstick.limits.debug);
-}
-
-Examination examine(const Source& source, const Settings& settings) {
+Examination examine(const Source& source, const Settings& settings, Extras extras) {
   without_ignored_lines("", settings.ignored_patterns);  // A wrong pattern is refused before the builds.
   if (settings.standard_input && !fs::exists(*settings.standard_input))
     throw UsageError(fmt::format("cannot read {}, which --stdin names", settings.standard_input->string()));
@@ -165,7 +174,8 @@ Examination examine(const Source& source, const Settings& settings) {
   const SanitizedPtx sanitized = start_sanitizing(source, settings);
   const Both<Executable> executables = build_original(source, settings);
   auto listings = start(settings, [&] {
-    return for_both(settings, [&](Side side) { return disassemble(executables[side], settings, side); });
+    return for_both(settings,
+                    [&](Side side) { return extras.sass ? disassemble(executables[side], settings, side) : ""; });
   });
 
   if (const std::optional<Divergence> failure = compare_compilers(executables)) {
@@ -175,13 +185,17 @@ Examination examine(const Source& source, const Settings& settings) {
   } else if (executables.debug.program.empty() || executables.release.program.empty()) {
     examination.divergence.summary = "Both builds compile. Nothing was run, because they make no executable.";
   } else {
-    examine_runs(examination, executables, sanitized);
+    examine_runs(examination, executables, sanitized, extras);
   }
+  if (!examination.builds)
+    examination.builds = std::make_shared<Builds>(
+        Builds{.executables = executables, .yardstick = {.compile_seconds = kSecondsToCompile}, .ran = false});
 
   const Both<std::string> sass = listings.get();
   for (const Side side : kSides) {
     Behaviour& behaviour = side == Side::debug ? examination.debug : examination.release;
-    behaviour = behaviour_of(executables[side], source, examination.builds ? &examination.builds->runs[side] : nullptr);
+    behaviour =
+        behaviour_of(executables[side], source, examination.builds->ran ? &examination.builds->runs[side] : nullptr);
     behaviour.sass = sass[side];
   }
   return examination;

@@ -33,7 +33,7 @@ struct Behaviour {
   std::string output;                // The program's, or the compiler's if that failed.
   std::string ending;                // "exit 0", "signal 11", "no end after 10 s".
   std::string ptx;
-  std::string sass;  // Where there is a cuobjdump.
+  std::string sass;  // If it was asked for, and there is a cuobjdump.
 };
 
 class Builds;
@@ -49,16 +49,20 @@ struct Examination {
   bool checked = false;            // The checker saw the whole run, so that no finding means something.
   std::vector<std::string> notes;  // For the user: what was masked, what could not be checked and why.
   std::shared_ptr<Builds> builds;  // The executables and the noise mask, for experiments and recording.
+  std::optional<std::vector<Finding>> sanitizer_findings;  // Of compute-sanitizer, if it ran to the end or found any.
 
   bool has_fault() const { return divergence.kind != Divergence::Kind::none || !findings.empty(); }
 };
 
+// What only an examination that ends up in a report needs.
+struct Extras {
+  bool sass = false;
+  bool compute_sanitizer = false;  // Even if the checker sees the whole run.
+};
+
 // A compiler that crashes, hangs, or refuses only one build is a divergence. Throws UsageError, with nvcc's message,
 // if neither build compiles, and EnvironmentError if the program needs a GPU and there is none.
-Examination examine(const Source& source, const Settings& settings);
-
-// What its four tools find in the debug build. Nothing without a GPU, or if they did not see the whole run.
-std::optional<std::vector<Finding>> compute_sanitizer_findings(const Examination& examination);
+Examination examine(const Source& source, const Settings& settings, Extras extras = {});
 
 // A change to the examined program or to its builds.
 struct Experiment {

@@ -30,8 +30,8 @@ Settings changed_settings(Settings settings, const Experiment& experiment) {
 
 ExperimentResult try_experiment(const Examination& examination, const Experiment& experiment) {
   const Settings settings = changed_settings(examination.settings, experiment);
-  const Builds* const builds = examination.builds.get();
-  Yardstick yardstick = builds ? builds->yardstick : Yardstick{.compile_seconds = 120};
+  const Builds& builds = *examination.builds;
+  Yardstick yardstick = builds.yardstick;
   const Both<Limits> for_checker = checker_limits(examination.settings, yardstick.limits);
   if (examination.settings.on_gpu() && !settings.on_gpu()) yardstick.limits = for_checker;
   // Flags can make the release build as slow as the debug build.
@@ -40,11 +40,11 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
   const Source& changed = experiment.source ? *experiment.source : examination.source;
   const Both<const Source*> sources{experiment.release_only ? &examination.source : &changed, &changed};
   const auto is_unchanged = [&](Side side) {
-    return builds && sources[side]->text() == examination.source.text() &&
+    return sources[side]->text() == examination.source.text() &&
            nvcc_flags(settings, side) == nvcc_flags(examination.settings, side);
   };
   const Both<Executable> executables = for_both(settings, [&](Side side) {
-    return is_unchanged(side) ? builds->executables[side]
+    return is_unchanged(side) ? builds.executables[side]
                               : build_executable(*sources[side], settings, side, Seconds(yardstick.compile_seconds));
   });
 
@@ -54,9 +54,9 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
     result.release = behaviour_of(executables.release, *sources.release, runs ? &runs->release : nullptr);
   };
   const std::optional<Divergence> failure = compare_compilers(executables);
-  if (failure || !builds || executables.debug.program.empty() || executables.release.program.empty()) {
+  if (failure || !builds.ran || executables.debug.program.empty() || executables.release.program.empty()) {
     result.divergence = failure.value_or(Divergence{});
-    result.ran = !builds && (!failure || failure->kind != Divergence::Kind::none);
+    result.ran = !builds.ran && (!failure || failure->kind != Divergence::Kind::none);
     describe(nullptr);
     return result;
   }
@@ -64,7 +64,7 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
   Comparison comparison(settings, executables, yardstick);
   for (const Side side : kSides) {
     const bool same_device = is_emulated(settings, side) == is_emulated(examination.settings, side);
-    if (is_unchanged(side) && same_device && builds->steady[side]) comparison.reuse(side, builds->runs[side]);
+    if (is_unchanged(side) && same_device && builds.steady[side]) comparison.reuse(side, builds.runs[side]);
   }
   auto checking = start(settings, [&] {
     if (!experiment.check) return;
@@ -72,7 +72,10 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
     result.checked = check.complete;
     result.findings = std::move(check.findings);
   });
-  shows_fault(examination.divergence.rate, [&] { return comparison.trial(); });
+  // A program whose output never varied has no noise that a second run could reveal.
+  const bool is_quiet =
+      builds.steady.debug && builds.steady.release && yardstick.noise.example.empty() && !executables.debug.reads_clock;
+  shows_fault(examination.divergence.rate, [&] { return is_quiet ? comparison.run_both() : comparison.trial(); });
   checking.get();
   const Both<Run>& runs = comparison.example();
   const auto is_sound = [](const Run& run) { return run.trace.needs_gpu.empty() && !run.out_of_memory(); };

@@ -71,7 +71,7 @@ std::vector<std::uint64_t> suspects(const Examination& examination) {
 }  // namespace
 
 void record_suspects(const Examination& examination, const std::function<bool(Launch)>& take) {
-  if (!examination.builds) return;
+  if (!examination.builds->ran) return;
   std::set<std::uint64_t> offered;
   for (const std::uint64_t number : suspects(examination)) {
     if (offered.size() == kMostSuspects) return;

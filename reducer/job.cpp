@@ -4,6 +4,7 @@
 #include "oracle/launch/warm_up.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/reduction.h"
+#include "reducer/job/verify.h"
 
 namespace cushrink {
 namespace {
@@ -14,11 +15,12 @@ JobOptions settled(JobOptions options) {
   return options;
 }
 
-Examination examine_input(const Input& input, Narrator& narrator) {
+Examination examine_input(const Input& input, Narrator& narrator, Extras extras = {}) {
   narrator.set_size_before(measure(input.source.text()));
   narrator.begin("examining");
   narrator.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
-  Examination examination = with_retries(kFirstRetryPause, [&] { return examine(input.source, input.settings); });
+  Examination examination =
+      with_retries(kFirstRetryPause, [&] { return examine(input.source, input.settings, extras); });
   for (const std::string& note : examination.notes) narrator.note(note);
   return examination;
 }
@@ -54,12 +56,16 @@ Report check(const JobOptions& given, const Listener& listener) {
   std::optional<JobFolder> folder;
   if (!options.folder.empty()) folder.emplace(options.folder).start_afresh(options.force, options.inputs);
 
-  const Examination examination = examine_input(input, narrator);
+  const Examination examination = examine_input(input, narrator, {.sass = folder.has_value()});
   Report report = first_report(options, input, examination);
   try {
     if (examination.has_fault()) {
       narrator.begin("diagnosing");
       report.cause = with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice); });
+      if (report.cause.kind == "unknown" && !examination.checked) {
+        narrator.begin("isolating");
+        with_retries(kFirstRetryPause, [&] { complete_cause_by_launch(report.cause, examination); });
+      }
     }
     report.finished = true;
   } catch (const Stopped&) {

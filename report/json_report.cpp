@@ -79,7 +79,9 @@ Json describe(const Cause& cause) {
           {"finding", cause.finding ? describe(*cause.finding) : Json()},
           {"cures", cause.cures},
           {"evidence", cause.evidence},
-          {"fixes", describe(cause.fixes)}};
+          {"fixes", describe(cause.fixes)},
+          {"failure", or_null(cause.failure)},
+          {"signature", or_null(cause.signature)}};
 }
 
 Json describe(const Report::Machine& machine) {

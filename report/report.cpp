@@ -48,16 +48,21 @@ void take_all_but_command(Behaviour& behaviour, Behaviour from) {
 Report report_on(const Examination& examination) {
   const Settings& settings = examination.settings;
   const Size size = measure(examination.source.text());
-  return {.machine = machine_of(settings),
-          .divergence = examination.divergence,
-          .debug = examination.debug,
-          .release = examination.release,
-          .notes = examination.notes,
-          .before = size,
-          .run_arguments = run_arguments(settings),
-          .after = size,
-          .reproducer_debug = {.command = compiler_and_flags(settings, Side::debug)},
-          .reproducer_release = {.command = compiler_and_flags(settings, Side::release)}};
+  Report report{.machine = machine_of(settings),
+                .divergence = examination.divergence,
+                .debug = examination.debug,
+                .release = examination.release,
+                .notes = examination.notes,
+                .before = size,
+                .run_arguments = run_arguments(settings),
+                .after = size};
+  set_reproducer_commands(report, settings);
+  return report;
+}
+
+void set_reproducer_commands(Report& report, const Settings& settings) {
+  report.reproducer_debug.command = compiler_and_flags(settings, Side::debug);
+  report.reproducer_release.command = compiler_and_flags(settings, Side::release);
 }
 
 void describe_reproducer(Report& report, const Examination& of_reproducer) {

@@ -78,6 +78,7 @@ struct Report {
 
 // Starts a report: the machine, the divergence, both builds' behaviour, the notes, and the size before and after.
 Report report_on(const Examination& examination);
+void set_reproducer_commands(Report& report, const Settings& settings);
 
 // Takes the reproducer's outputs and code from its examination. `verified` is the caller's to set.
 void describe_reproducer(Report& report, const Examination& of_reproducer);

@@ -15,7 +15,7 @@ namespace {
 
 std::string headline(const Report& report) {
   const Cause& cause = report.cause;
-  const std::string title = cause_title(cause.kind);
+  const std::string title = cause.failure.empty() ? cause_title(cause.kind) : "a " + cause.failure;
   if (!report.has_fault()) return report.finished ? "No fault found" : "Stopped before a verdict";
   if (cause.kind == "unknown") return "The builds differ, and the cause is unknown";
   switch (blame(report)) {
@@ -82,7 +82,7 @@ std::string cause_title(const std::string& kind) {
       {"division-by-zero", "a division by zero"},
       {"undefined-behaviour", "undefined behaviour"},
       {"miscompile", "a miscompile"},
-      {"compiler-crash", "a crash"},
+      {"compiler-crash", "a failure"},
       {"unknown", "an unknown cause"},
   };
   const auto found = titles.find(kind);

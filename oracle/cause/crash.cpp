@@ -39,6 +39,8 @@ Cause crashed_compiler(Lab& lab) {
   if (!failure) return cause;
   lab.note(fmt::format("Run alone, the {} stage fails: {}", failure->stage, failure->signature));
   cause.stage = failure->stage == "preprocessor" ? "host" : failure->stage;
+  cause.failure = name(failure->kind);
+  cause.signature = failure->signature;
   if (failure->kind == CompilerFailure::Kind::refusal) {
     cause.explanation = fmt::format("The {} stage refuses one build only: {}", failure->stage, failure->signature);
     cause.next_step = "If the message names no limit or mistake of the program's, send NVIDIA the report.";

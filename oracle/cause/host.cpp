@@ -64,7 +64,7 @@ void name_liberty(Lab& lab, Cause& cause) {
 }  // namespace
 
 std::optional<Hypothesis> host_optimisation(Lab& lab) {
-  if (lab.settings.emulator_is_reference) return {};
+  if (lab.settings.emulator_is_reference || lab.depth == Depth::device) return {};
   return Hypothesis{{.stage = "host",
                      .explanation = "The builds differ in their host code, not on the device. Undefined behaviour "
                                     "there is far more likely than a fault of the host compiler.",

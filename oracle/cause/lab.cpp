@@ -22,14 +22,34 @@ std::string key_of(const Experiment& experiment) {
                      experiment.device.has_value(), experiment.check, experiment.release_only);
 }
 
+ExperimentResult without_ptx(ExperimentResult result) {
+  result.debug.ptx = result.release.ptx = std::string();
+  return result;
+}
+
 }  // namespace
 
 Probe with_flags(const std::string& flags) { return {"With " + flags, {.release_flags = shell_split(flags)}}; }
 
 bool agree(const ExperimentResult& result) { return result.ran && result.divergence.kind == Divergence::Kind::none; }
 
-Lab::Lab(const Examination& examined)
-    : examination(examined), source(examined.source), settings(examined.settings), tokens(code_tokens(source.text())) {}
+Lab::Lab(const Examination& examined, std::shared_future<Specimen> awaited)
+    : examination(examined),
+      source(examined.source),
+      settings(examined.settings),
+      specimen(std::move(awaited)),
+      tokens(code_tokens(source.text())),
+      perform_(
+          [&examined](const Experiment& experiment) { return without_ptx(try_experiment(examined, experiment)); }) {}
+
+Lab::Lab(const Examination& examined, const Specimen& launch)
+    : examination(examined),
+      source(launch.source),
+      settings(examined.settings),
+      tokens(code_tokens(source.text())),
+      perform_([&launch](const Experiment& experiment) {
+        return ExperimentResult{.ran = launch.subject->judge(*experiment.source).kind == Verdict::Kind::no_fault};
+      }) {}
 
 void Lab::begin(Depth wanted) {
   depth = wanted;
@@ -39,12 +59,11 @@ void Lab::begin(Depth wanted) {
 ExperimentResult Lab::result_of(const Experiment& experiment) {
   const std::string key = key_of(experiment);
   std::unique_lock lock(mutex_);
-  if (const auto known = results_.find(key); known != results_.end()) return known->second;
+  std::shared_future<ExperimentResult>& known = results_[key];
+  if (!known.valid()) known = std::async(std::launch::deferred, perform_, experiment);
+  const std::shared_future<ExperimentResult> result = known;
   lock.unlock();
-  ExperimentResult result = try_experiment(examination, experiment);
-  result.debug.ptx = result.release.ptx = std::string();
-  lock.lock();
-  return results_[key] = std::move(result);
+  return result.get();
 }
 
 std::vector<ExperimentResult> Lab::run_quietly(std::span<const Probe> probes, bool until_cured) {

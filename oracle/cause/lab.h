@@ -27,7 +27,9 @@ bool agree(const ExperimentResult& result);
 // Runs the experiments of one diagnosis, and keeps their results as evidence.
 class Lab {
  public:
-  explicit Lab(const Examination& examined);
+  explicit Lab(const Examination& examined, std::shared_future<Specimen> awaited = {});
+  // Experiments on this launch in place of the program. They can only change its source.
+  Lab(const Examination& examined, const Specimen& launch);
 
   // Forgets the evidence. An experiment that is asked for again is not run again.
   void begin(Depth wanted);
@@ -48,14 +50,16 @@ class Lab {
   const Examination& examination;
   const Source& source;
   const Settings& settings;
+  const std::shared_future<Specimen> specimen;
   Depth depth = Depth::verdict;
   const std::vector<Token> tokens;  // Without comments.
 
  private:
   ExperimentResult result_of(const Experiment& experiment);
 
+  std::function<ExperimentResult(const Experiment&)> perform_;
   std::mutex mutex_;
-  std::map<std::string, ExperimentResult> results_;
+  std::map<std::string, std::shared_future<ExperimentResult>> results_;
   std::vector<std::string> evidence_;
   std::optional<std::optional<Syntax>> syntax_;
 };

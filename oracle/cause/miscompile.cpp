@@ -10,6 +10,7 @@ namespace cushrink::cause {
 namespace {
 
 constexpr const char* plain_ptxas = "-Xptxas -O0";
+constexpr unsigned cores_to_spare = 12;
 
 // No stage can know that the variable stays zero.
 constexpr const char* opaque_definition = R"(__constant__ int cushrink_zero;
@@ -38,18 +39,27 @@ Remedy hide_values(const Syntax& syntax) {
   return remedy;
 }
 
-void find_line(Lab& lab, Cause& cause) {
-  if (lab.depth != Depth::advice || !lab.syntax()) return;
+void find_line_in(Lab& lab, Cause& cause) {
+  if (!lab.syntax()) return;
   Remedy remedy = hide_values(*lab.syntax());
   remedy.release_only = !lab.settings.emulator_is_reference && lab.examination.divergence.failing != Side::debug;
   locate(lab, std::move(remedy), false, cause);
 }
 
+void find_line(Lab& lab, Cause& cause) {
+  if (!lab.specimen.valid() || !lab.specimen.get().subject) return find_line_in(lab, cause);
+  Lab of_launch(lab.examination, lab.specimen.get());
+  find_line_in(of_launch, cause);
+  for (const std::string& fact : of_launch.evidence()) lab.note(fact);
+}
+
+bool tries_plain_ptxas(const Lab& lab) { return lab.settings.on_gpu() && lab.depth != Depth::device; }
+
 // Empty if the experiments do not tell.
 std::string stage_of(const Lab& lab, std::span<const ExperimentResult> results) {
   if (!lab.settings.on_gpu()) return "nvvm";
-  if (agree(results[0]) || lab.settings.emulator_is_reference || agree(results[1])) return "ptxas";
-  return results[1].ran ? "nvvm" : "";
+  if (lab.settings.emulator_is_reference || std::ranges::any_of(results, agree)) return "ptxas";
+  return results.back().ran ? "nvvm" : "";
 }
 
 std::string explain(const std::string& stage) {
@@ -59,17 +69,32 @@ std::string explain(const std::string& stage) {
   return clean + "The compiler is at fault, but the experiments do not tell in which stage.";
 }
 
+std::vector<Probe> other_flags(const Lab& lab, const std::string& stage) {
+  std::vector<Probe> probes;
+  const auto add = [&](std::initializer_list<const char*> choices) {
+    for (const char* flags : choices) probes.push_back(with_flags(flags));
+  };
+  const bool crashes = lab.examination.divergence.kind == Divergence::Kind::compiler_crash;
+  if (stage == "cudafe++" || stage == "host") return {};
+  if (crashes && stage == "ptxas") add({plain_ptxas});
+  if (stage != "nvvm" && (crashes || lab.settings.on_gpu())) add({"-Xptxas -O1", "-Xptxas -O2", "-maxrregcount=32"});
+  add({"-Xcicc -O0", "-Xcicc -O1", "-Xcicc -O2"});
+  return probes;
+}
+
 }  // namespace
 
 std::vector<Probe> stage_probes(const Lab& lab) {
-  if (!lab.settings.on_gpu()) return {};
-  if (lab.settings.emulator_is_reference) return {with_flags(plain_ptxas)};
-  return {with_flags(plain_ptxas), {"On the emulator, which runs the PTX", {.device = DeviceChoice::emulator}}};
+  std::vector<Probe> probes;
+  if (tries_plain_ptxas(lab)) probes.push_back(with_flags(plain_ptxas));
+  if (lab.settings.on_gpu() && !lab.settings.emulator_is_reference)
+    probes.push_back({"On the emulator, which runs the PTX", {.device = DeviceChoice::emulator}});
+  return probes;
 }
 
 Cause blame_compiler(Lab& lab, std::span<const ExperimentResult> stage_results) {
   Cause cause;
-  if (!stage_results.empty() && agree(stage_results[0])) cause.cures = {plain_ptxas};
+  if (tries_plain_ptxas(lab) && agree(stage_results[0])) cause.cures = {plain_ptxas};
   const std::string stage = stage_of(lab, stage_results);
   // What C++ leaves undefined is settled by the time of the PTX, so it cannot excuse ptxas.
   const bool is_well_defined = stage == "ptxas" || lab.examination.builds->sanitized;
@@ -83,25 +108,22 @@ Cause blame_compiler(Lab& lab, std::span<const ExperimentResult> stage_results) 
   cause.stage = stage;
   cause.explanation = explain(cause.stage);
   cause.next_step = "Send NVIDIA the report of the reduced program.";
-  find_line(lab, cause);
+  if (lab.depth == Depth::advice) find_line(lab, cause);
   return cause;
 }
 
 void try_other_flags(Lab& lab, Cause& cause) {
-  std::vector<Probe> probes;
-  const auto add = [&](std::initializer_list<const char*> choices) {
-    for (const char* flags : choices) probes.push_back(with_flags(flags));
-  };
-  const bool crashes = lab.examination.divergence.kind == Divergence::Kind::compiler_crash;
-  if (cause.stage == "cudafe++" || cause.stage == "host") return;
-  if (crashes && cause.stage == "ptxas") add({plain_ptxas});
-  if (cause.stage != "nvvm" && (crashes || lab.settings.on_gpu()))
-    add({"-Xptxas -O1", "-Xptxas -O2", "-maxrregcount=32"});
-  add({"-Xcicc -O0", "-Xcicc -O1", "-Xcicc -O2"});
+  const std::vector<Probe> probes = other_flags(lab, cause.stage);
   const std::vector<ExperimentResult> results = lab.run(probes);
   for (std::size_t i = 0; i < probes.size(); i++) {
     if (agree(results[i])) cause.cures.push_back(shell_join(probes[i].experiment.release_flags));
   }
+}
+
+std::future<void> try_other_flags_ahead(Lab& lab) {
+  const Examination& examination = lab.examination;
+  if (lab.settings.jobs < cores_to_spare || !examination.checked || !examination.findings.empty()) return {};
+  return std::async(std::launch::async, [&lab] { lab.run_quietly(other_flags(lab, ""), false); });
 }
 
 }  // namespace cushrink::cause

@@ -16,5 +16,7 @@ Cause blame_compiler(Lab& lab, std::span<const ExperimentResult> stage_results);
 
 // Adds the optimisation levels and limits under which the builds agree.
 void try_other_flags(Lab& lab, Cause& cause);
+// Where cores would idle, starts those experiments before it is known whether they are wanted.
+std::future<void> try_other_flags_ahead(Lab& lab);
 
 }  // namespace cushrink::cause

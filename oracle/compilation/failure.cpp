@@ -43,6 +43,11 @@ std::string masked(std::string_view message, bool is_assertion) {
 
 }  // namespace
 
+std::string_view name(CompilerFailure::Kind kind) {
+  static constexpr std::string_view kNames[] = {"crash", "hang", "refusal"};
+  return kNames[static_cast<int>(kind)];
+}
+
 CompilerFailure CompilerFailure::of(const std::string& stage, const ProcessResult& result) {
   if (result.end == End::time_limit) return {Kind::hang, stage, "it does not end"};
   if (result.end == End::memory_limit) return {Kind::hang, stage, "it takes ever more memory"};

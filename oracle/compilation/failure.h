@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "support/process.h"
 
@@ -19,5 +20,7 @@ struct CompilerFailure {
 
   bool operator==(const CompilerFailure&) const = default;
 };
+
+std::string_view name(CompilerFailure::Kind kind);
 
 }  // namespace cushrink

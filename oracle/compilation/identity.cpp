@@ -3,7 +3,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "oracle/program/executable.h"
+#include "oracle/program/builds.h"
 
 namespace cushrink {
 
@@ -13,27 +13,27 @@ namespace compilation {
 namespace {
 
 constexpr Seconds kShortestLimit{10};
-constexpr Seconds kLongestLimit{600};
 constexpr double kSlowdownAllowed = 10;
 
 std::optional<Identity> run_stages(const Examination& examination) {
   const std::optional<Side> failing = examination.divergence.failing;
   Identity identity{.side = failing.value_or(Side::release), .file_name = file_name_for(examination.source)};
   const Side other_side = identity.side == Side::debug ? Side::release : Side::debug;
-  const auto follow_side = [&](Side side, Seconds time_limit) {
+  const Executable& other = examination.builds->executables[other_side];
+  // The build that works says how long is too long.
+  const Seconds limit = std::max(kShortestLimit, (failing ? other.compiler.time : Seconds(6)) * kSlowdownAllowed);
+  const auto follow_side = [&](Side side) {
     return follow(plan_for(examination.settings, side, identity.extent, identity.file_name), examination.source.text(),
-                  time_limit);
+                  limit);
   };
   const bool is_whole_source = identity.file_name.ends_with(".cu");
   for (const Extent extent : {is_whole_source ? Extent::object : Extent::device, Extent::program}) {
     identity.extent = extent;
-    // The build that works says how long is too long.
-    const Ending other = failing ? follow_side(other_side, kLongestLimit) : Ending{.time = Seconds(6)};
-    const Seconds limit = std::max(kShortestLimit, other.time * kSlowdownAllowed);
-    const Ending ending = follow_side(identity.side, limit);
+    const Ending ending = follow_side(identity.side);
     if (!ending.failure) continue;
     identity.failure = *ending.failure;
-    identity.other_side_builds = failing && !other.failure;
+    // A file with no main compiles, though it does not link.
+    identity.other_side_builds = failing && (other.compiled() || !follow_side(other_side).failure);
     identity.steps = ending.steps;
     const bool hangs = identity.failure.kind == CompilerFailure::Kind::hang;
     identity.time_limit = (hangs ? limit : std::max(kShortestLimit, ending.time * kSlowdownAllowed)).count();
@@ -50,7 +50,7 @@ std::optional<Identity> identify(const Examination& examination) {
   static std::weak_ptr<Builds> last_asked;
   static std::optional<Identity> last_answer;
   const std::lock_guard lock(mutex);
-  if (!examination.builds || last_asked.lock() != examination.builds) last_answer = run_stages(examination);
+  if (last_asked.lock() != examination.builds) last_answer = run_stages(examination);
   last_asked = examination.builds;
   return last_answer;
 }

@@ -69,6 +69,10 @@ void add_library(Flags& flags, const std::string& library) {
   add(flags, "-l:" + path.filename().string());
 }
 
+constexpr std::pair<std::string_view, const char*> kLibraries[] = {
+    {"<cublas_v2.h>", "-lcublas"}, {"<cublasLt.h>", "-lcublasLt"}, {"<curand.h>", "-lcurand"},
+    {"<cufft.h>", "-lcufft"},      {"<cusparse.h>", "-lcusparse"}, {"<cusolverDn.h>", "-lcusolver"}};
+
 }  // namespace
 
 void take_flags(Both<Build>& builds, bool exact, Settings& settings) {
@@ -108,11 +112,12 @@ void add_include_folders(const Build& build, Settings& settings) {
 }
 
 void add_implied_libraries(const std::string& text, Settings& settings) {
-  static constexpr std::pair<std::string_view, const char*> kLibraries[] = {
-      {"<cublas_v2.h>", "-lcublas"}, {"<cublasLt.h>", "-lcublasLt"}, {"<curand.h>", "-lcurand"},
-      {"<cufft.h>", "-lcufft"},      {"<cusparse.h>", "-lcusparse"}, {"<cusolverDn.h>", "-lcusolver"}};
   for (const auto& [header, library] : kLibraries)
     if (contains_any(text, {header})) add(settings.common_flags, library);
+}
+
+void drop_implied_libraries(Settings& settings) {
+  for (const auto& [header, library] : kLibraries) std::erase(settings.common_flags, library);
 }
 
 }  // namespace cushrink

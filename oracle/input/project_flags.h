@@ -17,5 +17,6 @@ void add_include_folders(const Build& build, Settings& settings);
 
 // The toolkit's libraries whose headers the text includes, for an input that does not say how it links.
 void add_implied_libraries(const std::string& text, Settings& settings);
+void drop_implied_libraries(Settings& settings);
 
 }  // namespace cushrink

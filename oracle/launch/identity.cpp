@@ -34,6 +34,11 @@ class Learner {
     const std::array building{std::async(std::launch::async, [&] { code_.sanitized(); }),
                               std::async(std::launch::async, [&] { code_.get(kRelease); }),
                               std::async(std::launch::async, [&] { code_.get({Side::debug}); })};
+    std::vector<std::future<void>> ahead;
+    for (const std::vector<std::string>& flags : {kNoFusing, kPlainPtxas}) {
+      if (!settings_.on_gpu() || settings_.jobs < kCoresToBuildAhead) break;
+      ahead.push_back(std::async(std::launch::async, [this, flags] { code_.get({Side::release, true, flags}); }));
+    }
     if (!code_.get(kDebug).built || !code_.get(kRelease).built) return identity_;
     identity_.warnings = suspect_warnings(code_.get(kDebug));
     learn_on_emulator();
@@ -121,9 +126,8 @@ class Learner {
 
   void learn_cures() {
     if (identity_.needs_resources()) return;
-    identity_.cures = {{{"-fmad=false"}}};
-    if (settings_.on_gpu() && !identity_.shows_in_ptx() && !identity_.kept)
-      identity_.cures.push_back({{"-Xptxas", "-O0"}});
+    identity_.cures = {{kNoFusing}};
+    if (settings_.on_gpu() && !identity_.shows_in_ptx() && !identity_.kept) identity_.cures.push_back({kPlainPtxas});
     for (Cure& cure : identity_.cures) cure.works = runs_.is_cured_by(cure.flags);
   }
 
@@ -135,6 +139,8 @@ class Learner {
     identity_.rate = 1;
   }
 
+  static inline const std::vector<std::string> kNoFusing{"-fmad=false"};
+  static inline const std::vector<std::string> kPlainPtxas{"-Xptxas", "-O0"};
   static inline const Build kDebug{Side::debug, true};
   static inline const Build kRelease{Side::release, true};
 

@@ -43,6 +43,7 @@ struct Identity {
 
   bool diverges() const { return symptom.kind != Divergence::Kind::none; }
   bool shows_in_ptx() const { return emulated && ptx_symptom == symptom; }
+  bool reads_leftovers() const { return kept && kept->kind == emulator::Finding::Kind::uninitialised_read; }
   // A GPU run that shows it costs a worker.
   bool spoils_workers() const {
     return symptom.kind == Divergence::Kind::fault || symptom.kind == Divergence::Kind::hang;

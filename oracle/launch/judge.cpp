@@ -67,10 +67,6 @@ Objection ptxas_changes_it(Runs& runs) {
                 "ptxas refuses it, or it exceeds a limit");
 }
 
-bool rests_on_leftovers(const Identity& fault) {
-  return fault.kept && fault.kept->kind == emulator::Finding::Kind::uninitialised_read && fault.shows_in_ptx();
-}
-
 Objection gpu_disagrees(Runs& runs) {
   const Identity& identity = runs.identity();
   const Trial trial = [&] { return runs.compare_on_gpu().symptom == identity.symptom; };
@@ -111,9 +107,7 @@ const std::vector<Judge::Guard>& Judge::guards() {
       {"the same flags cure it, and no others", cure_changed,
        [](const Identity& fault, const Settings&) { return !fault.cures.empty(); }},
       {"both builds show it on the GPU, about as often", gpu_disagrees,
-       [](const Identity& fault, const Settings& settings) {
-         return settings.on_gpu() && fault.diverges() && !rests_on_leftovers(fault);
-       },
+       [](const Identity& fault, const Settings& settings) { return settings.on_gpu() && fault.diverges(); },
        [](const Identity& fault, const Settings&) { return fault.shows_in_ptx() && !fault.spoils_workers(); }},
   };
   return all;
@@ -197,7 +191,7 @@ bool Judge::accepts(KernelCode& code, const TypedLaunch& launch) const {
 }
 
 bool Judge::needs_new_process() const {
-  return rig_.settings().on_gpu() && identity_.diverges() && rests_on_leftovers(identity_);
+  return rig_.settings().on_gpu() && identity_.diverges() && identity_.reads_leftovers() && identity_.shows_in_ptx();
 }
 
 std::vector<std::string> Judge::guard_phrases() const {

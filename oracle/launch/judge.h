@@ -28,8 +28,8 @@ class Judge {
   // Both, for a change to the launch alone. Left out are guards that cost a GPU worker, or only repeat a steady run.
   bool accepts(KernelCode& code, const TypedLaunch& launch) const;
 
-  // An uninitialised value in a warm worker is what an earlier candidate left there, so only a new process can confirm
-  // that the GPU shows what the emulator does. That is left to the caller.
+  // A warm worker is scrubbed of what earlier candidates left, but not in every corner. So for an uninitialised value
+  // only a new process can confirm that the GPU shows what the emulator does. That is left to the caller.
   bool needs_new_process() const;
 
   std::vector<std::string> guard_phrases() const;

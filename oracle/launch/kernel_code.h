@@ -12,6 +12,9 @@
 
 namespace cushrink::launch {
 
+// With this many cores, builds that may be wanted are made side by side rather than when they are.
+inline constexpr unsigned kCoresToBuildAhead = 6;
+
 // One kernel's source with its builds, each made when it is first asked for. Thread-safe.
 class KernelCode {
  public:

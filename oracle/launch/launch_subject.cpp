@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/flaky.h"
+#include "oracle/input/project_flags.h"
 #include "oracle/launch/judge.h"
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
@@ -28,7 +29,8 @@ class LaunchSubject final : public Subject {
     if (!staged->launch.refusal.empty()) return {Verdict::Kind::not_built, staged->launch.refusal};
     Runs runs = judge_.runs(staged->code, staged->launch);
     Verdict verdict = judge_.quick(runs);
-    if (verdict.interesting() && whole_program_objected_) verdict = check_whole_program(candidate);
+    if (verdict.interesting() && whole_program_objections_ >= kObjectionsToAskFirst)
+      verdict = check_whole_program(candidate);
     if (verdict.interesting()) remember(staged);
     return verdict;
   }
@@ -37,6 +39,7 @@ class LaunchSubject final : public Subject {
     const std::shared_ptr<Staged> staged = stage(candidate);
     if (!staged || !staged->launch.refusal.empty()) return judge(candidate);
     Runs runs = judge_.runs(staged->code, staged->launch);
+    if (rig_->settings().jobs >= kCoresToBuildAhead) judge_.build_ahead(staged->code);
     Verdict verdict = judge_.thorough(runs);
     if (!verdict.interesting()) return verdict;
     finish(*staged, runs);
@@ -71,6 +74,8 @@ class LaunchSubject final : public Subject {
  private:
   static constexpr std::size_t kRemembered = 8;
   static constexpr std::size_t kFinishes = 256;
+  // Examining every accepted candidate as a program slows the search a hundredfold, which a few roll-backs do not.
+  static constexpr int kObjectionsToAskFirst = 4;
 
   // The guards and the profile follow soon on a candidate that was accepted, and reuse its builds.
   void remember(const std::shared_ptr<Staged>& staged) {
@@ -137,13 +142,13 @@ class LaunchSubject final : public Subject {
       objection = error.what();
     }
     if (!objection) return {Verdict::Kind::same_fault};
-    whole_program_objected_ = true;
+    ++whole_program_objections_;
     return {Verdict::Kind::other_fault, *objection};
   }
 
   std::shared_ptr<Rig> rig_;
   Judge judge_;
-  std::atomic<bool> whole_program_objected_ = false;
+  std::atomic<int> whole_program_objections_ = 0;
   std::mutex mutex_;
   std::deque<std::shared_ptr<Staged>> accepted_;
   std::deque<std::pair<std::uint64_t, Finish>> finishes_;
@@ -152,6 +157,7 @@ class LaunchSubject final : public Subject {
 }  // namespace
 
 Settings for_reproducer(Settings settings) {
+  drop_implied_libraries(settings);
   settings.arguments.clear();
   settings.standard_input.reset();
   settings.compared_files.clear();

@@ -17,7 +17,8 @@ namespace cushrink::launch {
 using Bytes = std::vector<std::byte>;
 
 // Candidates are compiled under this name, and findings refer to it.
-inline constexpr const char* kFileName = "candidate.cu";
+// As for a whole program, so that Clang need not compile the headers again.
+inline constexpr const char* kFileName = "program.cu";
 // The kernel that a candidate's `main` becomes, and the functions through which it describes the launch.
 inline constexpr const char* kStageKernel = "cushrink_main";
 inline constexpr const char* kAllocateHook = "cushrink_allocate";
@@ -91,6 +92,7 @@ struct RunRequest {
   std::vector<Element> elements;
   std::uint64_t budget = 0;  // Warp instructions, on the emulator.
   bool check = false;
+  bool scrub = false;  // On a GPU: first clear what earlier kernels left in local and shared memory.
 };
 
 using Request = std::variant<CompileRequest, StageRequest, RunRequest>;

@@ -131,8 +131,8 @@ Outcome Rig::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t 
       .value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the emulator"});
 }
 
-Outcome Rig::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit) {
-  const std::string request = encode(RunRequest{code, launch});
+Outcome Rig::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit, bool scrub) {
+  const std::string request = encode(RunRequest{.code = code, .launch = launch, .scrub = scrub});
   WorkerPool& workers = gpu_workers_[gpu_runs_++ % gpu_workers_.size()];
   const WorkerPool::Reply reply = workers.ask(request, time_limit + Seconds(request.size() / kBytesPerSecond));
   if (reply.end == WorkerPool::Reply::End::time_limit) return {.end = Outcome::End::hang};

@@ -45,7 +45,7 @@ class Rig {
   TypedLaunch stage(const Code& code);
   Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check);
   // A GPU runs one kernel at a time, so a hang is never another candidate's doing.
-  Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit);
+  Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit, bool scrub = false);
 
   std::size_t lost_gpu_workers() const;
 

@@ -44,7 +44,8 @@ const Outcome& Runs::sanitized() {
 
 Outcome Runs::on_gpu(const Build& build) {
   const Code& code = code_.get(build);
-  return code.built ? rig_.run_on_gpu(code, launch_.launch, Seconds(identity_.gpu_seconds)) : not_built();
+  return code.built ? rig_.run_on_gpu(code, launch_.launch, Seconds(identity_.gpu_seconds), identity_.reads_leftovers())
+                    : not_built();
 }
 
 Outcome Runs::gpu_reference() {

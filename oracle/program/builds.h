@@ -14,6 +14,7 @@ class Builds {
   bool sanitized = false;                       // Clang's instrumented code ran to the end.
   bool emulator_agrees = false;                 // It gives the GPU's result for the sound build.
   Both<bool> steady;  // All runs of the build agreed, so that the one above can stand for another.
+  bool ran = true;    // Otherwise a compiler failed or made no executable, and only `executables` is filled in.
 };
 
 // The build that does not fail, or else the debug build.

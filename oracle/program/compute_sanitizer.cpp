@@ -37,6 +37,15 @@ void read_detail(std::string_view line, const std::string& file, emulator::Findi
   }
 }
 
+// Each costs a GPU process, and two have nothing to look at in code without shared memory or synchronisation.
+std::vector<const char*> tools_for(const Executable& executable) {
+  const std::string ptx = executable.ptx.empty() ? "" : read_file(executable.ptx);
+  std::vector<const char*> tools{"memcheck", "initcheck"};
+  if (ptx.empty() || contains_any(ptx, {".shared"})) tools.push_back("racecheck");
+  if (ptx.empty() || contains_any(ptx, {"bar.", "barrier", ".sync"})) tools.push_back("synccheck");
+  return tools;
+}
+
 }  // namespace
 
 std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, const std::string& file) {
@@ -64,9 +73,9 @@ std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, 
                                                           const Executable& executable, Limits limits) {
   const auto program = toolkit(settings.release.nvcc).tool("compute-sanitizer");
   if (!program || !settings.on_gpu()) return {};
-  limits = {.seconds = 30 + 2 * limits.seconds, .device_bytes = limits.device_bytes};
+  limits = {.seconds = limits.seconds, .device_bytes = limits.device_bytes};
   std::vector<std::future<Run>> runs;
-  for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
+  for (const char* tool : tools_for(executable)) {
     runs.push_back(start(settings, [&, tool] {
       return run_executable(
           executable, settings,

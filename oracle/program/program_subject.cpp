@@ -55,7 +55,9 @@ class ProgramSubject final : public Subject {
     if (is_flaky() && !keeps_rate(fault_.divergence.rate, [&] { return comparison.run_both(); }))
       return verdict("the fault has become rare");
     if (!uses_compute_sanitizer()) return verdict({});
-    const auto findings = run_compute_sanitizer(candidate, settings_, executables.debug, fault_.yardstick.limits.debug);
+    Limits limits = fault_.yardstick.limits.debug;
+    limits.seconds = 30 + 2 * limits.seconds;
+    const auto findings = run_compute_sanitizer(candidate, settings_, executables.debug, limits);
     if (!findings)
       return verdict(fault_.by_compute_sanitizer ? Objection("compute-sanitizer did not finish") : std::nullopt);
     return verdict(drift(*findings, kept(fault_.by_compute_sanitizer), fault_.findings));

@@ -18,6 +18,8 @@ namespace {
 using Parameters = std::vector<std::string>;
 using Visitor = std::function<void(Address block, std::span<char> piece)>;
 
+enum class Pointers { as_they_are, as_offsets };
+
 // Our own calls may fail, and the program must not see that.
 class KeepLastError {
  public:
@@ -90,8 +92,8 @@ std::vector<Address> roots(Parameters parameters, bool everything) {
 }
 
 // Reads each of these blocks once, in pieces, and those that pointers in them lead to.
-void read_reachable(const std::vector<Address>& start, const Visitor& visit) {
-  constexpr std::size_t kPieceBytes = 16 << 20;
+void read_reachable(const std::vector<Address>& start, Pointers pointers, const Visitor& visit) {
+  constexpr std::size_t kPieceBytes = 2 << 20;
   std::vector<Address> queue;
   std::map<Address, bool> queued;
   const auto add = [&](Address block) {
@@ -103,9 +105,15 @@ void read_reachable(const std::vector<Address>& start, const Visitor& visit) {
     const Address block = queue[i];
     const std::size_t size = state().blocks.at(block).size;
     for (std::size_t done = 0; done < size; done += kPieceBytes) {
-      piece.assign(std::min(kPieceBytes, size - done), 0);
-      CUSHRINK_NEXT(cudaMemcpy)(piece.data(), pointer_to(block + done), piece.size(), cudaMemcpyDefault);
-      for_each_pointer(piece, [&](char*, Address, Address target) { add(target); });
+      piece.resize(std::min(kPieceBytes, size - done));
+      if (CUSHRINK_NEXT(cudaMemcpy)(piece.data(), pointer_to(block + done), piece.size(), cudaMemcpyDefault) !=
+          cudaSuccess)
+        std::ranges::fill(piece, 0);
+      for_each_pointer(piece, [&](char* place, Address pointer, Address target) {
+        add(target);
+        const Address offset = pointer - target;
+        if (pointers == Pointers::as_offsets) std::memcpy(place, &offset, sizeof offset);
+      });
       visit(block, piece);
     }
   }
@@ -113,12 +121,8 @@ void read_reachable(const std::vector<Address>& start, const Visitor& visit) {
 
 void trace_memory(const std::vector<Address>& start) {
   std::map<std::string, std::size_t> hashes;
-  read_reachable(start, [&](Address block, std::span<char> piece) {
-    // Addresses change from run to run, and offsets do not.
-    for_each_pointer(piece, [](char* place, Address pointer, Address target) {
-      const Address offset = pointer - target;
-      std::memcpy(place, &offset, sizeof offset);
-    });
+  // Addresses change from run to run, and offsets do not.
+  read_reachable(start, Pointers::as_offsets, [&](Address block, std::span<char> piece) {
     std::size_t& hash = hashes[state().blocks.at(block).name];
     hash = hash * 31 + std::hash<std::string_view>()({piece.data(), piece.size()});
   });
@@ -133,7 +137,7 @@ void trace_memory(const std::vector<Address>& start) {
     file << parameter;
   }
   std::vector<Address> order;
-  read_reachable(roots(parameters, false), [&](Address block, std::span<char> piece) {
+  read_reachable(roots(parameters, false), Pointers::as_they_are, [&](Address block, std::span<char> piece) {
     if (order.empty() || order.back() != block) order.push_back(block);
     state().blocks.at(block).written |= std::ranges::any_of(piece, [](char byte) { return byte != 0; });
     file.write(piece.data(), static_cast<std::streamsize>(piece.size()));

@@ -8,7 +8,6 @@
 #include <numeric>
 #include <set>
 
-#include "oracle/compilation/failure.h"
 #include "reducer/corpus/cover.h"
 #include "reducer/corpus/shape.h"
 #include "report/wording.h"
@@ -49,8 +48,7 @@ std::string assertion(const Report& report) {
     const std::size_t at = output.find(announcement);
     if (at != std::string::npos) return output.substr(at, output.find('\n', at) - at);
   }
-  const CompilerFailure failure = CompilerFailure::of(report.cause.stage, {.code = 1, .err = output});
-  return failure.kind == CompilerFailure::Kind::refusal ? failure.signature : "";
+  return report.cause.failure == "refusal" ? report.cause.signature : "";
 }
 
 std::string unusual_instructions(const Report& report) {

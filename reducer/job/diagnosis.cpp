@@ -5,9 +5,7 @@
 namespace cushrink {
 
 Cause first_guess(const Examination& examination) {
-  if (examination.divergence.kind == Divergence::Kind::compiler_crash) {
-    return {.kind = "compiler-crash", .explanation = examination.divergence.summary};
-  }
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) return {.kind = "compiler-crash"};
   if (examination.findings.empty()) return {};
   const Finding& finding = examination.findings.front();
   return {.kind = std::string(name(finding.kind)),
@@ -16,15 +14,17 @@ Cause first_guess(const Examination& examination) {
           .finding = finding};
 }
 
-Diagnosis::Diagnosis(Examination examination) : cause_(first_guess(examination)) {
-  done_ = std::async(std::launch::async, [this, examination = std::move(examination)] {
+Diagnosis::Diagnosis(Examination examination, std::shared_future<Specimen> specimen)
+    : cause_(first_guess(examination)) {
+  done_ = std::async(std::launch::async, [this, examination = std::move(examination), specimen = std::move(specimen)] {
     const auto keep = [this](Cause cause, bool is_final) {
       const std::lock_guard lock(mutex_);
       cause_ = std::move(cause);
       final_ = is_final;
     };
     const auto keep_verdict = [&](Cause verdict) { keep(std::move(verdict), false); };
-    keep(with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice, keep_verdict); }), true);
+    keep(with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice, {keep_verdict, specimen}); }),
+         true);
   });
 }
 

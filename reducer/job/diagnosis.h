@@ -13,7 +13,7 @@ Cause first_guess(const Examination& examination);
 // Names the cause on a thread of its own: first the verdict, so that an early stop has one, then the advice.
 class Diagnosis {
  public:
-  explicit Diagnosis(Examination examination);
+  explicit Diagnosis(Examination examination, std::shared_future<Specimen> specimen = {});
 
   // The best so far.
   Cause cause() const;

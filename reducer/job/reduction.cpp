@@ -37,10 +37,12 @@ Report Reduction::start(const Examination& examination) {
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
   scribe_.set_reproducer(job_.original);
-  diagnosis_.emplace(examination);
+  std::promise<Specimen> specimen;
+  diagnosis_.emplace(examination, specimen.get_future());
   return run([&] {
     narrator_.begin("isolating");
     adopt(persistently([&] { return choose_subject(examination); }));
+    specimen.set_value({subject_->name() == "launch" ? subject_ : nullptr, state_.best->source});
   });
 }
 
@@ -71,6 +73,7 @@ void Reduction::adopt(Start start) {
   job_.subject = subject_->identity();
   job_.report.subject = subject_->name();
   job_.report.guards = subject_->guards();
+  set_reproducer_commands(job_.report, settings_for_reproducer());
   start_from(std::move(start.source), "start with the " + subject_->name());
 }
 
@@ -115,7 +118,7 @@ bool Reduction::shrink() {
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
   options.is_worth_a_stroll = [this](const Version& version) {
     if (subject_->name() != "launch" || version.weight.tokens <= kSmallEnoughLaunch) return false;
-    return (diagnosis_ ? diagnosis_->cause() : job_.report.cause).kind == "miscompile";
+    return cause_so_far().kind == "miscompile";
   };
   SearchObserver observer = narrator_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
@@ -157,6 +160,8 @@ bool Reduction::try_inlining_headers() {
   return true;
 }
 
+Cause Reduction::cause_so_far() const { return diagnosis_ ? diagnosis_->cause() : job_.report.cause; }
+
 // The reproducer is worth having even if the cause cannot be named.
 void Reduction::await_cause() {
   if (!diagnosis_) return;
@@ -181,17 +186,19 @@ void Reduction::verify(bool in_time) {
   if (&best_to_show(state_) != &state_.best->source) candidates.resize(1);
 
   Report& report = job_.report;
+  const Depth depth = subject_->name() == "launch" && cause_so_far().kind != "unknown" ? Depth::device : Depth::verdict;
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
     const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
-    const auto verification = persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer()); });
+    const auto verification = persistently(
+        [&] { return examine_reproducer(reproducer, settings_for_reproducer(), report.divergence, depth); });
     if (in_time) await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
     if (candidate != candidates.rbegin())
       scribe_.add_notes(
           {"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
-    if (verification->sanitizer_findings)
-      scribe_.add_notes({describe_sanitizer_findings(*verification->sanitizer_findings)});
+    if (const auto& findings = verification->examination.sanitizer_findings)
+      scribe_.add_notes({describe_sanitizer_findings(*findings)});
     describe_reproducer(report, verification->examination);
     report.verified = true;
     shown_ = best_to_show(state_);

@@ -28,6 +28,7 @@ class Reduction {
   bool shrink();
   bool try_isolation();
   bool try_inlining_headers();
+  Cause cause_so_far() const;
   void await_cause();
   void verify(bool in_time);
 
@@ -42,7 +43,7 @@ class Reduction {
   SearchState state_;
   Scribe scribe_;
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
-  std::unique_ptr<Subject> subject_;
+  std::shared_ptr<Subject> subject_;
   std::optional<Diagnosis> diagnosis_;
 };
 

@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <future>
 #include <set>
 
+#include "oracle/choose_subject.h"
+#include "oracle/launch/launch_subject.h"
 #include "reducer/job/diagnosis.h"
 #include "support/errors.h"
 
@@ -20,18 +21,18 @@ Divergence::Kind family_of(const Divergence& divergence) {
 
 }  // namespace
 
-std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings) {
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings,
+                                               const Divergence& expected, Depth depth) {
   Verification verification;
   try {
-    verification.examination = examine(reproducer, settings);
+    verification.examination =
+        examine(reproducer, settings, {.sass = true, .compute_sanitizer = expected.kind != Divergence::Kind::hang});
   } catch (const UsageError&) {
     return {};
   }
   const Examination& examination = verification.examination;
   if (!examination.has_fault()) return {};
-  auto sanitizing = std::async(std::launch::async, [&] { return compute_sanitizer_findings(examination); });
-  verification.cause = examination.findings.empty() ? diagnose(examination, Depth::verdict) : first_guess(examination);
-  verification.sanitizer_findings = sanitizing.get();
+  verification.cause = examination.findings.empty() ? diagnose(examination, depth) : first_guess(examination);
   return verification;
 }
 
@@ -41,7 +42,8 @@ bool has_same_fault(const Verification& verification, const JobRecord& job) {
   const Cause& cause = job.report.cause;
   if (before.kind != Divergence::Kind::none && after.kind == Divergence::Kind::none) return false;
   const bool passes_for_clean = verification.examination.checked && verification.examination.findings.empty();
-  if (passes_for_clean && verification.sanitizer_findings && !verification.sanitizer_findings->empty()) return false;
+  const auto& objections = verification.examination.sanitizer_findings;
+  if (passes_for_clean && objections && !objections->empty()) return false;
   if (cause.finding && verification.examination.checked) {
     return std::ranges::any_of(verification.examination.findings,
                                [&](const Finding& found) { return found.kind == cause.finding->kind; });
@@ -61,12 +63,21 @@ void complete_cause(Cause& cause, const Cause& of_reproducer) {
   if (cause.kind == "unknown" && of_reproducer.kind != "unknown") {
     const std::vector<std::string> evidence = std::move(cause.evidence);
     cause = of_reproducer;
-    for (std::string& line : cause.evidence) line.insert(0, "On the reproducer: ");
+    for (std::string& line : cause.evidence) line.insert(0, "On the smaller program: ");
     cause.evidence.insert(cause.evidence.begin(), evidence.begin(), evidence.end());
   }
   if (cause.kind != of_reproducer.kind) return;
   if (!cause.where) cause.where = of_reproducer.where;
   if (cause.stage.empty()) cause.stage = of_reproducer.stage;
+}
+
+void complete_cause_by_launch(Cause& cause, const Examination& examination) {
+  const Start start = isolate_launch(examination);
+  if (!start.subject) return;
+  const auto alone =
+      examine_reproducer(start.subject->reproducer(start.source), launch::for_reproducer(examination.settings),
+                         examination.divergence, Depth::verdict);
+  if (alone) complete_cause(cause, alone->cause);
 }
 
 }  // namespace cushrink

@@ -11,11 +11,11 @@ namespace cushrink {
 struct Verification {
   Examination examination;
   Cause cause;
-  std::optional<std::vector<Finding>> sanitizer_findings;  // Of compute-sanitizer, if it could run.
 };
 
 // Nothing if it does not build, or shows no fault at all.
-std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings);
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings,
+                                               const Divergence& expected, Depth depth);
 
 // Whether it has the fault of the job's original.
 bool has_same_fault(const Verification& verification, const JobRecord& job);
@@ -25,5 +25,7 @@ std::string describe_sanitizer_findings(const std::vector<Finding>& findings);
 
 // A small program often tells what the original could not: the line, the stage, or the very kind.
 void complete_cause(Cause& cause, const Cause& of_reproducer);
+// The same without a search: the checker can often see one launch of a program that it cannot see whole.
+void complete_cause_by_launch(Cause& cause, const Examination& examination);
 
 }  // namespace cushrink

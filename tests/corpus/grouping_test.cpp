@@ -79,8 +79,16 @@ TEST(Grouping, ACrashIsKnownByItsAssertion) {
   EXPECT_TRUE(are_one_bug(one, crash("b.cu(9): internal error: assertion failed at: \"il.c\", line 7\n", "struct b;")));
   EXPECT_FALSE(are_one_bug(one, crash("a.cu(3): internal error: assertion failed at: \"il.c\", line 8\n", "int a;")));
 
-  const Report refusal = crash("ptxas error   : Local memory used for function 'k'\n", "int a;");
-  EXPECT_TRUE(are_one_bug(refusal, crash("ptxas error   : Local memory used for function 'f'\n", "struct b;")));
+  const auto refusal = [&](const std::string& signature, const std::string& reduced) {
+    Report report = crash("", reduced);
+    report.cause.failure = "refusal";
+    report.cause.signature = signature;
+    return report;
+  };
+  EXPECT_TRUE(
+      are_one_bug(refusal("error: _ uses local memory", "int a;"), refusal("error: _ uses local memory", "struct b;")));
+  EXPECT_FALSE(
+      are_one_bug(refusal("error: _ uses local memory", "int a;"), refusal("error: _ uses a double", "int a;")));
   const std::string death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)\n";
   EXPECT_FALSE(are_one_bug(crash(death, "int a;"), crash(death, "struct b;")));
 }

@@ -165,6 +165,33 @@ TEST(LaunchSubject, ProfilesTheValuesOfARun) {
   EXPECT_EQ(std::get<0>(seen("5")), 0);
 }
 
+TEST(LaunchOnGpu, ScrubbingClearsWhatAnEarlierKernelLeft) {
+  if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
+  Rig rig(settings_for(DeviceChoice::gpu));
+  const std::string text = R"(__global__ void litter(int *out) {
+  __shared__ int tile[4];
+  volatile int frame[4];
+  *out = frame[1] | tile[1];
+  frame[1] = tile[1] = 1;
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 4);
+  litter<<<1, 1>>>(out);
+})";
+  Staged staged(rig, Compiler::minimal_nvrtc, Source(text), read_harness(text).value());
+  const auto run = [&](bool scrub) {
+    return rig.run_on_gpu(staged.code.get({Side::debug, true}), staged.launch.launch, Seconds(5), scrub);
+  };
+  const auto differs_from = [&, clean = run(true)](const Outcome& outcome) {
+    return compare(clean, outcome, staged.launch, 0).symptom != Symptom{};
+  };
+  for (int i = 0; i < 20; i++) EXPECT_FALSE(differs_from(run(true)));
+  int littered = 0;
+  for (int i = 0; i < 300; i++) littered += differs_from(run(false));
+  EXPECT_GT(littered, 0);
+}
+
 TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
   const FastPath path(kMiscompile, DeviceChoice::gpu);

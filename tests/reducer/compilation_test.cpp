@@ -4,6 +4,7 @@
 
 #include "helpers/paths.h"
 #include "oracle/compilation/compilation_subject.h"
+#include "oracle/program/builds.h"
 #include "program/tokens.h"
 #include "reducer/refused_ptx.h"
 #include "support/files.h"
@@ -41,7 +42,10 @@ Source case_file(const std::string& path) { return Source::load(project_file("co
 // What examine() gives for such a program, without its cost.
 Examination failing(const Source& source, std::optional<Side> side, const std::vector<std::string>& release_flags) {
   const Settings settings = resolve({.device = DeviceChoice::emulator, .release = {.flags = release_flags}});
-  return {settings, source, {.kind = Divergence::Kind::compiler_crash, .failing = side}};
+  return {.settings = settings,
+          .source = source,
+          .divergence = {.kind = Divergence::Kind::compiler_crash, .failing = side},
+          .builds = std::make_shared<Builds>(Builds{.ran = false})};
 }
 
 std::unique_ptr<Subject> subject_for(const Examination& examination) {

@@ -28,16 +28,13 @@ std::size_t largest_buffer(const Launch& launch) {
 // The count that is left.
 std::uint64_t divide(std::uint64_t count, std::size_t parts) { return std::max<std::uint64_t>(count / parts, 1); }
 
-// Whether any argument looked like a count of the data.
-bool cut_counts(const Slice& slice, std::size_t bytes, std::size_t parts, Launch& launch) {
-  bool found = false;
+// Of the arguments that look like a count of the data.
+void cut_counts(const Slice& slice, std::size_t bytes, std::size_t parts, Launch& launch) {
   for (std::size_t i = 0; i < slice.parameters.size(); i++) {
     const std::int64_t value = integer_argument(slice, launch, i).value_or(0);
     if (value < kLeastCount || static_cast<std::size_t>(value) > bytes) continue;
     store_bits(launch.parameters[i], divide(value, parts));
-    found = true;
   }
-  return found;
 }
 
 // Where the arguments point into the buffer, in order. A pool may hold several arrays, far from its start.
@@ -76,8 +73,7 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
   Launch launch{from.kernel, from.grid, from.block, from.dynamic_shared_bytes, from.stack_limit, from.parameters};
   emulator::Dim3& grid = launch.grid;
   std::uint32_t& outermost = grid.z > 1 ? grid.z : grid.y > 1 ? grid.y : grid.x;
-  // With no count to stop it, one block still works on all of its share.
-  if (!cut_counts(slice, largest_buffer(from), parts, launch)) parts = std::min<std::size_t>(parts, outermost);
+  cut_counts(slice, largest_buffer(from), parts, launch);
   outermost = divide(outermost, parts);
   const std::vector<BufferType> types = type_buffers(slice, from);
   std::vector<Element> elements;
@@ -98,12 +94,8 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
 std::vector<TypedLaunch> front_parts(const Slice& slice, const TypedLaunch& whole) {
   std::vector<TypedLaunch> guesses;
   const std::size_t bytes = largest_buffer(whole.launch);
-  for (std::size_t share = kSmallBytes / 2; share * kGrowth < bytes; share *= kGrowth) {
-    TypedLaunch guess = front_part(slice, whole, bytes / share);
-    const std::size_t size = largest_buffer(guess.launch);
-    const bool is_new = guesses.empty() || size > largest_buffer(guesses.back().launch);
-    if (size < bytes && is_new) guesses.push_back(std::move(guess));
-  }
+  for (std::size_t share = kSmallBytes / 2; share * kGrowth < bytes; share *= kGrowth)
+    guesses.push_back(front_part(slice, whole, bytes / share));
   return guesses;
 }
 

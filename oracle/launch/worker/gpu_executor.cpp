@@ -7,6 +7,7 @@
 
 #include "oracle/launch/worker/executor.h"
 #include "oracle/launch/worker/library.h"
+#include "oracle/launch/worker/scrubber.h"
 
 namespace cushrink::launch {
 namespace {
@@ -53,9 +54,26 @@ class CapturedOutput {
   int file_ = memfd_create("printed", 0);
 };
 
+// Leaves the top of every thread's stack, and shared memory, as a new process finds them.
+void scrub() {
+  constexpr unsigned kBlocks = 1024;  // Several times what the largest GPU holds at once.
+  constexpr unsigned kThreads = 1024;
+  static auto* const kernel = [] {
+    CUmodule module = nullptr;
+    CUfunction function = nullptr;
+    require(DRIVER(cuModuleLoadData)(&module, kScrubber), "load the kernel that clears its memory");
+    require(DRIVER(cuModuleGetFunction)(&function, module, "scrub"), "load the kernel that clears its memory");
+    return function;
+  }();
+  unsigned zero = 0;
+  void* parameter = &zero;
+  require(DRIVER(cuLaunchKernel)(kernel, kBlocks, 1, 1, kThreads, 1, 1, 0, nullptr, &parameter, nullptr),
+          "clear its memory");
+}
+
 class GpuExecutor final : public Executor {
  public:
-  explicit GpuExecutor(CUmodule module) : module_(module) {}
+  GpuExecutor(CUmodule module, bool scrubs) : module_(module), scrubs_(scrubs) {}
   ~GpuExecutor() override {
     for (const CUdeviceptr allocation : allocations_) DRIVER(cuMemFree)(allocation);
     DRIVER(cuModuleUnload)(module_);
@@ -89,6 +107,7 @@ class GpuExecutor final : public Executor {
     const auto shared = static_cast<int>(placed.dynamic_shared_bytes);
     if (shared > 0) DRIVER(cuFuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared);
     set_stack_limit(placed.stack_limit);
+    if (scrubs_) scrub();
     std::vector<void*> parameters;
     parameters.reserve(placed.parameters.size());
     for (const Bytes& parameter : placed.parameters) parameters.push_back(const_cast<std::byte*>(parameter.data()));
@@ -113,6 +132,7 @@ class GpuExecutor final : public Executor {
   }
 
   CUmodule module_;
+  bool scrubs_;
   std::vector<CUdeviceptr> allocations_;
 };
 
@@ -140,7 +160,7 @@ Outcome run_on_gpu(RunRequest request) {
     require(DRIVER(cuCtxSynchronize)(), "load a kernel");
     return {.end = Outcome::End::unsupported, .detail = "the driver does not load the kernel"};
   }
-  GpuExecutor executor(loaded);
+  GpuExecutor executor(loaded, request.scrub);
   return execute(executor, module, std::move(request.launch));
 }
 
