@@ -93,7 +93,7 @@ class Learner {
     for (int run = 1; run < runs; run++) {
       const Symptom seen = runs_.compare(runs_.gpu_reference(), runs_.on_gpu(kRelease)).symptom;
       if (!identity_.diverges()) identity_.symptom = seen;
-      if (identity_.diverges() && seen == identity_.symptom) shown++;
+      if (identity_.diverges() && identity_.has_symptom(seen)) shown++;
     }
     if (identity_.diverges()) identity_.rate = static_cast<double>(shown) / runs;
   }
@@ -151,7 +151,17 @@ class Learner {
   Runs runs_;
 };
 
+bool is_wild_access(const Symptom& symptom) {
+  static constexpr int kErrors[] = {700, 714, 715, 717, 718, 719};
+  return symptom.kind == Divergence::Kind::fault && std::ranges::count(kErrors, symptom.error) > 0;
+}
+
 }  // namespace
+
+bool Identity::has_symptom(const Symptom& seen) const {
+  return seen == symptom ||
+         (kept && seen.failing == symptom.failing && is_wild_access(seen) && is_wild_access(symptom));
+}
 
 std::vector<std::string> suspect_warnings(const Code& code) {
   std::vector<std::string> found;

@@ -42,7 +42,10 @@ struct Identity {
   std::size_t stack_limit = 0;
 
   bool diverges() const { return symptom.kind != Divergence::Kind::none; }
-  bool shows_in_ptx() const { return emulated && ptx_symptom == symptom; }
+  // The hardware names a wild access or an overflowing stack by where it happens to land. So beside a finding, which
+  // says what went wrong, those errors count as one.
+  bool has_symptom(const Symptom& seen) const;
+  bool shows_in_ptx() const { return emulated && has_symptom(ptx_symptom); }
   bool reads_leftovers() const { return kept && kept->kind == emulator::Finding::Kind::uninitialised_read; }
   // A GPU run that shows it costs a worker.
   bool spoils_workers() const {

@@ -63,13 +63,13 @@ Objection ptxas_changes_it(Runs& runs) {
   const Outcome& release = runs.emulated({Side::release, true});
   const Identity& identity = runs.identity();
   return unless(debug.end == identity.debug_end && release.end != End::unsupported &&
-                    (!identity.diverges() || runs.compare(debug, release).symptom == identity.symptom),
+                    (!identity.diverges() || identity.has_symptom(runs.compare(debug, release).symptom)),
                 "ptxas refuses it, or it exceeds a limit");
 }
 
 Objection gpu_disagrees(Runs& runs) {
   const Identity& identity = runs.identity();
-  const Trial trial = [&] { return runs.compare_on_gpu().symptom == identity.symptom; };
+  const Trial trial = [&] { return identity.has_symptom(runs.compare_on_gpu().symptom); };
   const bool once_is_enough = identity.spoils_workers() && identity.rate == 1;
   return unless(once_is_enough ? trial() : keeps_rate(identity.rate, trial), "the GPU does not show it as often");
 }
@@ -136,7 +136,7 @@ Verdict Judge::look_for_fault(Runs& runs) const {
   const auto trial = [&] {
     seen = identity_.shows_in_ptx() ? runs.compare_on_emulator().symptom
                                     : runs.compare(runs.gpu_reference(), runs.on_gpu({Side::release, true})).symptom;
-    return seen == identity_.symptom;
+    return identity_.has_symptom(seen);
   };
   if (shows_fault(identity_.shows_in_ptx() ? 1 : identity_.rate, trial)) return {same_fault};
   return seen == Symptom{} ? Verdict{no_fault} : Verdict{other_fault, "its builds differ in another way"};

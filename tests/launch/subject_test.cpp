@@ -165,6 +165,16 @@ TEST(LaunchSubject, ProfilesTheValuesOfARun) {
   EXPECT_EQ(std::get<0>(seen("5")), 0);
 }
 
+TEST(Identity, TakesTheErrorsOfAWildAccessForOneOnlyBesideAFinding) {
+  const auto fault = [](Side side, int error) { return Symptom{Divergence::Kind::fault, side, error}; };
+  Identity identity{.symptom = fault(Side::debug, 719)};
+  EXPECT_FALSE(identity.has_symptom(fault(Side::debug, 714)));
+  identity.kept = Finding{.kind = emulator::Finding::Kind::stack_overflow};
+  EXPECT_TRUE(identity.has_symptom(fault(Side::debug, 714)));
+  EXPECT_FALSE(identity.has_symptom(fault(Side::release, 714)));
+  EXPECT_FALSE(identity.has_symptom(fault(Side::debug, 710)));
+}
+
 TEST(LaunchOnGpu, ScrubbingClearsWhatAnEarlierKernelLeft) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
   Rig rig(settings_for(DeviceChoice::gpu));

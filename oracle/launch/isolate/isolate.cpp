@@ -143,7 +143,7 @@ class Isolation {
 
     // The smaller launch has tighter limits, and may be within the emulator's reach for the first time.
     Identity smaller = learn(*rig_, code, launch, examination_);
-    if (smaller.symptom == identity.symptom && is_the_users_fault(smaller)) identity = std::move(smaller);
+    if (identity.has_symptom(smaller.symptom) && is_the_users_fault(smaller)) identity = std::move(smaller);
     const Judge second(*rig_, identity);
     Shrinker shrinker(second, code, launch, jobs);
     shrinker.shrink_work(slice);
