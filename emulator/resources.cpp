@@ -34,8 +34,9 @@ Resources parse_resources(std::string_view ptxas_log) {
       kernel = std::move(entry);
     } else if (std::string name = word_after(line, "Function properties for "); !name.empty()) {
       function = std::move(name);
-    } else if (line.find(" bytes stack frame") != std::string::npos) {
-      std::istringstream(line) >> resources.frame_bytes[function];
+    } else if (const std::size_t unit = line.find(" bytes stack frame"); unit != std::string::npos) {
+      // NVRTC puts "ptxas ." before the number, and nvcc only blanks.
+      std::istringstream(line.substr(line.rfind(' ', unit - 1) + 1)) >> resources.frame_bytes[function];
     } else if (const std::string count = word_after(line, ": Used "); !count.empty()) {
       std::istringstream(count) >> resources.registers[kernel];
     }

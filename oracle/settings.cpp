@@ -156,9 +156,9 @@ Flags nvcc_flags(const Settings& settings, Side side) {
   return flags;
 }
 
-Dialect dialect_of(const Settings& settings) {
+Dialect dialect_of(const Settings& settings, Side side) {
   Dialect dialect{.cuda_root = toolkit(settings.release.nvcc).root, .architecture = settings.architecture};
-  const Flags flags = nvcc_flags(settings, Side::release);
+  const Flags flags = nvcc_flags(settings, side);
   for (const Value& value : values_in(flags)) {
     const std::string name(value.option->name);
     const std::string text = flags[value.word].substr(value.offset);

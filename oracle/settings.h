@@ -49,7 +49,7 @@ Settings resolve(Settings settings);
 // The side's flags, the common ones, and -arch unless those name one.
 std::vector<std::string> nvcc_flags(const Settings& settings, Side side);
 
-Dialect dialect_of(const Settings& settings);
+Dialect dialect_of(const Settings& settings, Side side = Side::release);
 
 void to_json(nlohmann::json& json, const Settings& settings);
 void from_json(const nlohmann::json& json, Settings& settings);

@@ -45,6 +45,8 @@ class Learner {
     identity_.symptom = identity_.ptx_symptom;
     if (identity_.emulated) learn_findings();
     if (!identity_.emulated) trust_findings();
+    if (identity_.emulated && identity_.kept && identity_.kept->kind == emulator::Finding::Kind::stack_overflow)
+      identity_.recursion_ends = runs_.ends_with_largest_stack();
     if (settings_.on_gpu()) learn_on_gpu();
     // Beside a finding, only rounding can take the place of the user's wrong result.
     if (identity_.kept ? identity_.symptom.kind == Divergence::Kind::output : identity_.diverges()) learn_cures();

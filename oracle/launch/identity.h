@@ -40,6 +40,7 @@ struct Identity {
   std::uint64_t budget = 0;  // Warp instructions.
   double gpu_seconds = 0;
   std::size_t stack_limit = 0;
+  bool recursion_ends = false;  // The stack overflows, and a larger one would do.
 
   bool diverges() const { return symptom.kind != Divergence::Kind::none; }
   // The hardware names a wild access or an overflowing stack by where it happens to land. So beside a finding, which

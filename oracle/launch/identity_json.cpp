@@ -25,12 +25,14 @@ void from_json(const nlohmann::json& json, Symptom& symptom) {
 void to_json(nlohmann::json& json, const Identity& identity) {
 #define CUSHRINK_WRITE(member) json[#member] = identity.member;
   CUSHRINK_EACH_MEMBER(CUSHRINK_WRITE)
+  json["recursion_ends"] = identity.recursion_ends;
   if (identity.kept) json["kept"] = *identity.kept;
 }
 
 void from_json(const nlohmann::json& json, Identity& identity) {
 #define CUSHRINK_READ(member) json.at(#member).get_to(identity.member);
   CUSHRINK_EACH_MEMBER(CUSHRINK_READ)
+  identity.recursion_ends = json.value("recursion_ends", false);
   if (json.contains("kept")) identity.kept = json.at("kept").get<Finding>();
 }
 

@@ -58,6 +58,10 @@ Objection hang_ends(Runs& runs) {
   return unless(runs.emulated_patiently(runs.usual(side)).end == End::hang, "it is slow, but ends");
 }
 
+Objection recursion_is_endless(Runs& runs) {
+  return unless(runs.ends_with_largest_stack(), "no stack is large enough for it");
+}
+
 Objection ptxas_changes_it(Runs& runs) {
   const Outcome& debug = runs.emulated({Side::debug, true});
   const Outcome& release = runs.emulated({Side::release, true});
@@ -93,6 +97,8 @@ const std::vector<Judge::Guard>& Judge::guards() {
       {"the two builds' PTX agrees on the emulator", stage_changed,
        [](const Identity& fault, const Settings&) { return fault.emulated && !fault.shows_in_ptx() && !fault.kept; },
        always},
+      {"a larger stack still cures it", recursion_is_endless,
+       [](const Identity& fault, const Settings&) { return fault.recursion_ends; }, always},
       {"Clang's sanitizer finds nothing new", sanitizer_objects,
        [](const Identity& fault, const Settings&) { return fault.sanitized; },
        [](const Identity& fault, const Settings&) { return fault.kept_in == View::sanitizer; }},

@@ -28,8 +28,8 @@ Code KernelCode::make(const Key& key) const {
   const std::string& text = source_.text();
   if (!key) {
     // Clang reads the real `main` too, and refuses one that only a kernel could run.
-    const auto ptx =
-        compile_sanitized(harness_ ? text : with_use_of(kernel_, text), kFileName, dialect_of(rig_.settings()));
+    const auto ptx = compile_sanitized(harness_ ? text : with_use_of(kernel_, text), kFileName,
+                                       dialect_of(rig_.settings(), Side::debug));
     return {.built = ptx.has_value(), .ptx = ptx.value_or("")};
   }
   if (!harness_) return rig_.compile(compiler_, text, kernel_, *key);

@@ -8,6 +8,7 @@ namespace {
 // Clang's unoptimised code with its checks runs many more instructions than nvcc's debug build.
 constexpr std::uint64_t kSanitizerRatio = 10;
 constexpr std::uint64_t kPatience = 50;
+constexpr std::size_t kLargestStack = 512 << 10;
 
 Outcome not_built() { return {.end = Outcome::End::unsupported, .detail = "it does not build"}; }
 
@@ -35,6 +36,13 @@ const Outcome& Runs::emulated(const Build& build) {
 
 Outcome Runs::emulated_patiently(const Build& build) {
   return emulate(code_.get(build), kPatience * identity_.budget, false);
+}
+
+bool Runs::ends_with_largest_stack() {
+  TypedLaunch roomy = launch_;
+  roomy.launch.stack_limit = kLargestStack;
+  return rig_.emulate(code_.get(usual(Side::debug)), roomy, kPatience * identity_.budget, false).end ==
+         Outcome::End::finished;
 }
 
 const Outcome& Runs::sanitized() {

@@ -26,6 +26,8 @@ class Runs {
   const Outcome& emulated(const Build& build);
   // For a run that may have met the budget only because it is slow.
   Outcome emulated_patiently(const Build& build);
+  // Whether the debug build then runs to its end.
+  bool ends_with_largest_stack();
   const Outcome& sanitized();
   Outcome on_gpu(const Build& build);
   // What the GPU's release run is compared with: the emulator's debug run if that is a witness, or else the GPU's.

@@ -15,8 +15,8 @@ std::vector<std::future<void>> warm_up(const Source& program, const Settings& se
   std::vector<std::future<void>> requests;
   for (unsigned i = 0; kBusyCores + i < settings.jobs && i < 2 * kBusyCores + 1; i++) {
     requests.push_back(std::async(std::launch::async, [=] {
-      if (i == 0) slice_kernel(program, dialect, "");
-      if (i % 2 == 1) compile_sanitized(kernel, kFileName, dialect);
+      if (i == 0) slice_kernel(program, dialect_of(settings, Side::debug), "");
+      if (i % 2 == 1) compile_sanitized(kernel, kFileName, dialect_of(settings, Side::debug));
       if (i > 0 && i % 2 == 0) parse(Source(kernel), dialect);
     }));
   }

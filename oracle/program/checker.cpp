@@ -106,9 +106,7 @@ void Check::merge(Check more) {
 
 SanitizedPtx start_sanitizing(const Source& source, const Settings& settings) {
   // Its PTX stands in for the debug build's, so it needs that build's definitions.
-  Settings as_debug = settings;
-  as_debug.release = settings.debug;
-  return start(settings, [source, dialect = dialect_of(as_debug)] {
+  return start(settings, [source, dialect = dialect_of(settings, Side::debug)] {
     const std::string name = file_name_for(source);
     return name.ends_with(".cu") ? compile_sanitized(source.text(), name, dialect) : std::nullopt;
   });

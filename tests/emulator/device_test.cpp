@@ -165,7 +165,7 @@ ptxas info    : Function properties for _Z1kPi
     16 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
 ptxas info    : Used 72 registers, used 0 barriers, 56 bytes cumulative stack size
 ptxas info    : Function properties for _Z1fi
-    40 bytes stack frame, 36 bytes spill stores, 36 bytes spill loads
+ptxas         .     40 bytes stack frame, 36 bytes spill stores, 36 bytes spill loads
 )");
   EXPECT_EQ(resources.registers, (std::map<std::string, int>{{"_Z1kPi", 72}}));
   EXPECT_EQ(resources.frame_bytes, (std::map<std::string, std::size_t>{{"_Z1kPi", 16}, {"_Z1fi", 40}}));

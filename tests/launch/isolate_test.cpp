@@ -4,6 +4,7 @@
 
 #include "launch/fast_path.h"
 #include "oracle/launch/bytes.h"
+#include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/front_parts.h"
 #include "oracle/launch/nvrtc_options.h"
 
@@ -126,6 +127,35 @@ int main() {
 })");
   ASSERT_TRUE(start.subject) << start.notes.front();
   EXPECT_THAT(start.source.text(), HasSubstr("\nin[0] = 77;\ncopy<<<1, 1>>>(in, out);"));
+}
+
+TEST(Isolate, KeepsAFunctionThatOnlyTheDebugBuildCalls) {
+  Settings settings = settings_for(DeviceChoice::emulator);
+  settings.release.flags.emplace_back("-DNDEBUG");
+  const Start start = isolate(examine(Source(R"(#include <cassert>
+#include <cstdio>
+__device__ bool set(int *p) { return *p = 1; }
+__global__ void run(int *p) { assert(set(p)); }
+int main() {
+  int *p;
+  cudaMallocManaged(&p, 4);
+  *p = 0;
+  run<<<1, 1>>>(p);
+  cudaDeviceSynchronize();
+  printf("%d\n", *p);
+})",
+                                             "user.cu"),
+                                      settings));
+  ASSERT_TRUE(start.subject) << start.notes.front();
+  EXPECT_THAT(start.source.text(), HasSubstr("bool set("));
+}
+
+TEST(Column, WritesRunsAsLoopsAndLeavesOutZeros) {
+  const std::vector<std::uint64_t> values{0xffffffff, 0, 1, 2, 3, 0, 0, 9, 7, 7, 7, 7};
+  std::vector<std::string> statements;
+  write_column({"a", ".next", {Element::Kind::signed_integer, 4}, values}, 10, statements);
+  EXPECT_THAT(statements, ElementsAre("for (int i = 0; i < 5; i++) a[i].next = i - 1;", "a[7].next = 9;",
+                                      "for (int i = 8; i < 12; i++) a[i].next = 7;"));
 }
 
 TEST(FrontParts, CutTheGridTheCountAndTheLargeBuffersAlike) {

@@ -105,6 +105,15 @@ TEST(LaunchGuards, KeepTheRaceOnItsLine) {
   EXPECT_THAT(path.verdict_on("other[threadIdx.x]", "other[0]"), HasSubstr("new global-race at line 2"));
 }
 
+TEST(LaunchGuards, DoNotLetADeepRecursionBecomeAnEndlessOne) {
+  const FastPath path(R"(__device__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n - 1); }
+__global__ void count(int *out, int n) { depth(n); *out = 1; }
+int main() { int *out; cudaMallocManaged(&out, 4); count<<<1, 1>>>(out, 100); })");
+  ASSERT_TRUE(path.identity.kept);
+  EXPECT_EQ(path.verdict_on("100", "90"), "accepted");
+  EXPECT_EQ(path.verdict_on("n - 1", "n"), "no stack is large enough for it");
+}
+
 TEST(LaunchGuards, KeepTheReadOfARace) {
   const FastPath path(R"(__global__ void swap(int *p) { p[threadIdx.x] = p[1 - threadIdx.x]; }
 int main() { int *p; cudaMallocManaged(&p, 8); swap<<<1, 2>>>(p); })");

@@ -44,15 +44,14 @@ class Isolation {
     const std::string kernel = name_without_parameters(recorded.kernel);
     const std::string shown = kernel.substr(0, kernel.find('<'));
     try {
-      const std::optional<Slice> slice =
-          slice_kernel(examination_.source, dialect_of(rig_->settings()), recorded.kernel);
-      if (slice) {
-        isolate_kernel(*slice, std::move(recorded));
-      } else {
+      const std::vector<Slice> slices = slices_of(recorded.kernel);
+      if (slices.empty()) {
         isolate_functor(recorded);
+      } else {
+        isolate_kernel(slices, std::move(recorded));
       }
-      start_.notes = {slice ? "Isolated a launch of " + shown + "."
-                            : "Isolated the functor from the library's kernel."};
+      start_.notes = {!slices.empty() ? "Isolated a launch of " + shown + "."
+                                      : "Isolated the functor from the library's kernel."};
       return true;
     } catch (const Unfit& unfit) {
       const std::string note = fmt::format("The launch of {} could not be isolated: {}.", shown, unfit.reason);
@@ -62,11 +61,29 @@ class Isolation {
     }
   }
 
-  void isolate_kernel(const Slice& slice, Launch recorded) {
-    if (slice.parameters.size() != recorded.parameters.size()) throw Unfit{"its arguments were not recorded"};
-    const TypedLaunch launch = type_launch(slice, std::move(recorded));
-    if (const std::optional<LightSlice> light = lighten(*rig_, slice); light && try_kernel(*light, launch)) return;
-    if (!try_kernel({slice, Compiler::nvcc}, launch)) throw Unfit{"it does not show the fault on its own"};
+  // A definition such as NDEBUG can hide from one build a function that the other calls.
+  std::vector<Slice> slices_of(const std::string& kernel) const {
+    const Dialect debug = dialect_of(rig_->settings(), Side::debug);
+    const Dialect release = dialect_of(rig_->settings(), Side::release);
+    std::vector<Slice> slices;
+    const auto add = [&](const Dialect& dialect) {
+      std::optional<Slice> slice = slice_kernel(examination_.source, dialect, kernel);
+      if (slice && (slices.empty() || slice->source.text() != slices.front().source.text()))
+        slices.push_back(std::move(*slice));
+    };
+    add(debug);
+    if (release.flags != debug.flags) add(release);
+    return slices;
+  }
+
+  void isolate_kernel(const std::vector<Slice>& slices, Launch recorded) {
+    if (slices.front().parameters.size() != recorded.parameters.size()) throw Unfit{"its arguments were not recorded"};
+    const TypedLaunch launch = type_launch(slices.front(), std::move(recorded));
+    for (const Slice& slice : slices) {
+      if (const std::optional<LightSlice> light = lighten(*rig_, slice); light && try_kernel(*light, launch)) return;
+      if (try_kernel({slice, Compiler::nvcc}, launch)) return;
+    }
+    throw Unfit{"it does not show the fault on its own"};
   }
 
   void isolate_functor(const Launch& recorded) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "oracle/launch/bytes.h"
+#include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/typing.h"
 #include "oracle/launch/names.h"
 
@@ -17,18 +18,7 @@ using ByteView = std::span<const std::byte>;
 
 // Past this, the host code that computes the data is the shorter way to say it.
 constexpr std::size_t kMostStatements = 4000;
-constexpr std::size_t kShortestLoop = 4;
-
-// Without the suffix, which an assignment or an argument does not need.
-std::string plain_literal(std::uint64_t bits, Element element) {
-  std::string text = literal(bits, element);
-  if (element.kind == Element::Kind::floating && text.empty()) {
-    const double value = to_double(bits, element.size);
-    return value > 0 ? "1 / 0.0" : value < 0 ? "-1 / 0.0" : "0 / 0.0";
-  }
-  if (element.kind == Element::Kind::floating || element.kind == Element::Kind::boolean) return text;
-  return bits > INT64_MAX ? text : text.erase(text.find_last_not_of("ul") + 1);
-}
+constexpr std::size_t kMostColumns = 16;
 
 std::string shape(emulator::Dim3 size) {
   if (size.z != 1) return fmt::format("dim3({}, {}, {})", size.x, size.y, size.z);
@@ -107,34 +97,28 @@ class Writer {
     const ByteView bytes = buffer.bytes;
     if (!type.element) return copy_bytes(type.name, bytes);
     const std::size_t size = element_size(type);
-    for (std::size_t at = 0; at + size <= bytes.size() && lines_.size() <= kMostStatements;) {
-      const std::size_t looped = write_loop(type.name, element_of(slice_.types[*type.element]), bytes, at);
-      if (looped == 0) assign(fmt::format("{}[{}]", type.name, at / size), *type.element, bytes.subspan(at, size));
-      at += size * std::max<std::size_t>(looped, 1);
+    const std::vector<Leaf> columns = columns_of(*type.element);
+    for (const Leaf& column : columns) {
+      const Element element = element_of(slice_.types[column.type]);
+      std::vector<std::uint64_t> values;
+      for (std::size_t at = 0; at + size <= bytes.size(); at += size)
+        values.push_back(load_bits(bytes.subspan(at + column.offset, element.size)));
+      write_column({type.name, column.path, element, values}, kMostStatements, lines_);
     }
+    for (std::size_t at = 0; columns.empty() && at + size <= bytes.size() && lines_.size() <= kMostStatements;
+         at += size)
+      assign(fmt::format("{}[{}]", type.name, at / size), *type.element, bytes.subspan(at, size));
   }
 
-  // Writes the run of equal values, or of a value and its index, that starts here. Returns its length, or 0.
-  std::size_t write_loop(const std::string& name, Element element, ByteView bytes, std::size_t offset) {
-    if (element.kind == Element::Kind::other) return 0;
-    const auto first = static_cast<std::int64_t>(offset / element.size);
-    const auto count = static_cast<std::int64_t>(bytes.size() / element.size);
-    const auto bits = [&](std::int64_t i) { return load_bits(bytes.subspan(i * element.size, element.size)); };
-    const std::vector<std::pair<std::string, std::function<std::uint64_t(std::int64_t)>>> formulas{
-        {plain_literal(bits(first), element), [&](std::int64_t) { return bits(first); }},
-        {"i", [&](std::int64_t i) { return from_integer(i, element); }},
-        {"-i", [&](std::int64_t i) { return from_integer(-i, element); }}};
-    for (const auto& [text, value] : formulas) {
-      std::int64_t end = first;
-      while (end < count && bits(end) == value(end)) end++;
-      const auto length = static_cast<std::size_t>(end - first);
-      if (length < kShortestLoop) continue;
-      if (!all_zero(bytes.subspan(offset, length * element.size))) {
-        lines_.push_back(fmt::format("for (int i = {}; i < {}; i++) {}[i] = {};", first, end, name, text));
-      }
-      return length;
-    }
-    return 0;
+  // The members of a type that is a few numbers, or the number itself. None for any other type.
+  std::vector<Leaf> columns_of(std::size_t type) const {
+    std::vector<Leaf> leaves;
+    for_each_leaf(slice_, type, Bytes(slice_.types[type].size, std::byte{0xff}),
+                  [&](const Leaf& leaf) { leaves.push_back(leaf); });
+    const auto is_number = [&](const Leaf& leaf) {
+      return element_of(slice_.types[leaf.type]).kind != Element::Kind::other;
+    };
+    return leaves.size() <= kMostColumns && std::ranges::all_of(leaves, is_number) ? leaves : std::vector<Leaf>();
   }
 
   std::string pointer(const TypeLayout& type, std::uint64_t address) const {
