@@ -10,11 +10,10 @@ namespace {
 
 using Macros = std::map<std::string, std::string, std::less<>>;
 
-Macros macros_of(Settings settings, Side side) {
-  settings.release = settings.build(side);
+Macros macros_of(const Settings& settings, Side side) {
   Macros macros;
-  if (has_flag(settings, Side::release, {"-G", "--device-debug"})) macros["__CUDACC_DEBUG__"] = "1";
-  for (const std::string& flag : dialect_of(settings).flags) {
+  if (has_flag(settings, side, {"-G", "--device-debug"})) macros["__CUDACC_DEBUG__"] = "1";
+  for (const std::string& flag : dialect_of(settings, side).flags) {
     const std::size_t equals = std::min(flag.find('='), flag.size());
     const std::string name = flag.substr(2, equals - 2);
     if (flag.starts_with("-D")) macros[name] = equals < flag.size() ? flag.substr(equals + 1) : "1";

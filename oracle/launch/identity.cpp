@@ -111,6 +111,8 @@ class Learner {
     if (seen.empty() && !examination_.findings.empty()) add(View::release, runs_.emulated(checked_release(true)));
 
     for (const auto& [view, finding] : seen) identity_.findings.push_back(finding);
+    if (const std::optional<Build> build = with_release_macros(settings_))
+      std::ranges::copy(runs_.findings(runs_.emulated(*build)), std::back_inserter(identity_.findings));
     for (const Finding& wanted : examination_.findings.empty() ? identity_.findings : examination_.findings) {
       const auto found = std::ranges::find_if(seen, [&](const auto& one) { return descends_from(one.second, wanted); });
       if (found == seen.end()) continue;

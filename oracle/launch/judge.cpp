@@ -41,6 +41,11 @@ Objection release_checker_objects(Runs& runs) {
   return drift_in(runs, runs.emulated(runs.usual(Side::release)), View::release);
 }
 
+Objection release_macros_object(Runs& runs) {
+  const Outcome& outcome = runs.emulated(with_release_macros(runs.settings()).value());
+  return drift(runs.findings(outcome), std::nullopt, runs.identity().findings);
+}
+
 Objection stage_changed(Runs& runs) {
   return unless(runs.compare_on_emulator().symptom == runs.identity().ptx_symptom, "its PTX differs in another way");
 }
@@ -102,6 +107,8 @@ const std::vector<Judge::Guard>& Judge::guards() {
       {"Clang's sanitizer finds nothing new", sanitizer_objects,
        [](const Identity& fault, const Settings&) { return fault.sanitized; },
        [](const Identity& fault, const Settings&) { return fault.kept_in == View::sanitizer; }},
+      {"the checker finds nothing new under the release build's macros", release_macros_object,
+       [](const Identity& fault, const Settings& settings) { return fault.emulated && with_release_macros(settings); }},
       {"both builds fit the device's limits as before", ptxas_changes_it,
        [](const Identity& fault, const Settings& settings) {
          return fault.emulated && !(settings.on_gpu() && fault.diverges());

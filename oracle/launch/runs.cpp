@@ -1,5 +1,7 @@
 #include "oracle/launch/runs.h"
 
+#include <algorithm>
+
 #include "oracle/flaky.h"
 
 namespace cushrink::launch {
@@ -13,6 +15,24 @@ constexpr std::size_t kLargestStack = 512 << 10;
 Outcome not_built() { return {.end = Outcome::End::unsupported, .detail = "it does not build"}; }
 
 }  // namespace
+
+std::optional<Build> with_release_macros(const Settings& settings) {
+  const std::vector<std::string> debug = dialect_of(settings, Side::debug).flags;
+  const std::vector<std::string> release = dialect_of(settings, Side::release).flags;
+  const auto name_of = [](const std::string& flag) {
+    return flag.starts_with("-D") ? flag.substr(2, flag.find('=') - 2) : "";
+  };
+  Build build{Side::debug};
+  for (const std::string& flag : debug) {
+    if (flag.starts_with("-D") && std::ranges::count(release, name_of(flag), name_of) == 0)
+      build.flags.push_back("-U" + name_of(flag));
+  }
+  for (const std::string& flag : release) {
+    if ((flag.starts_with("-D") || flag.starts_with("-U")) && std::ranges::count(debug, flag) == 0)
+      build.flags.push_back(flag);
+  }
+  return build.flags.empty() ? std::nullopt : std::optional(build);
+}
 
 Build Runs::usual(Side side) const {
   const bool needs_resources = identity_.needs_resources();

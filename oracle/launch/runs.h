@@ -11,6 +11,10 @@ namespace cushrink::launch {
 // The release build with the lines that the checker needs.
 inline Build checked_release(bool assembled) { return {Side::release, assembled, {"-lineinfo"}}; }
 
+// The debug build with the release build's macros, if they differ. An uninitialised read in code that only the release
+// build compiles shows in no other.
+std::optional<Build> with_release_macros(const Settings& settings);
+
 // One kernel on one launch, under an identity's limits. The emulator gives the same answer every time, so each of its
 // runs is made once. A build that failed gives an `unsupported` outcome.
 class Runs {
@@ -19,6 +23,7 @@ class Runs {
       : rig_(rig), identity_(identity), code_(code), launch_(launch) {}
 
   const Identity& identity() const { return identity_; }
+  const Settings& settings() const { return rig_.settings(); }
   KernelCode& code() { return code_; }
 
   // The cheapest build of the side that can show the fault on the emulator.

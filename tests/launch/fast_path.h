@@ -13,8 +13,8 @@ inline Settings settings_for(DeviceChoice device) { return resolve({.device = de
 // The launch subject of a candidate that is written by hand.
 class FastPath {
  public:
-  explicit FastPath(const std::string& text, DeviceChoice device = DeviceChoice::emulator)
-      : rig(std::make_shared<Rig>(settings_for(device))), original(text, "user.cu") {
+  explicit FastPath(const std::string& text, const Settings& settings = settings_for(DeviceChoice::emulator))
+      : rig(std::make_shared<Rig>(settings)), original(text, "user.cu") {
     Staged staged(*rig, Compiler::minimal_nvrtc, original, read_harness(text).value());
     if (!staged.launch.refusal.empty()) throw std::runtime_error(staged.launch.refusal);
     identity = learn(*rig, staged.code, staged.launch, {});

@@ -114,6 +114,24 @@ int main() { int *out; cudaMallocManaged(&out, 4); count<<<1, 1>>>(out, 100); })
   EXPECT_EQ(path.verdict_on("n - 1", "n"), "no stack is large enough for it");
 }
 
+TEST(LaunchGuards, RefuseAnUninitialisedReadThatOnlyTheReleaseMacrosBring) {
+  Settings settings = settings_for(DeviceChoice::emulator);
+  settings.debug.flags.emplace_back("-DCHECKED=1");
+  const FastPath path(R"(__device__ void set(int *p) { *p = 1; }
+__global__ void k(int *out) {
+  int value = 0;
+  int *place = &value;
+#ifdef CHECKED
+  set(place);
+#endif
+  *out = *place;
+}
+int main() { int *out; cudaMallocManaged(&out, 4); k<<<1, 1>>>(out); })",
+                      settings);
+  EXPECT_EQ(path.verdict_on("value = 0", "value = 2"), "accepted");
+  EXPECT_THAT(path.verdict_on("value = 0", "value"), HasSubstr("new uninitialised-read"));
+}
+
 TEST(LaunchGuards, KeepTheReadOfARace) {
   const FastPath path(R"(__global__ void swap(int *p) { p[threadIdx.x] = p[1 - threadIdx.x]; }
 int main() { int *p; cudaMallocManaged(&p, 8); swap<<<1, 2>>>(p); })");
@@ -213,7 +231,7 @@ int main() {
 
 TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
-  const FastPath path(kMiscompile, DeviceChoice::gpu);
+  const FastPath path(kMiscompile, settings_for(DeviceChoice::gpu));
   const auto end_on_gpu = [&](const Source& source) {
     Staged staged(*path.rig, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
     return path.rig->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;
