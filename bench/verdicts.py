@@ -69,7 +69,7 @@ def wrong_advice(case: Case, report: Report) -> list[str]:
 
 
 def wrong_reduction(case: Case, report: Report) -> list[str]:
-    problems = wrong_verdict(case, report)
+    problems = wrong_advice(case, report)
     if not report["verified"]:
         problems.append("not verified")
     if report["size"]["after"]["tokens"] >= report["size"]["before"]["tokens"]:
@@ -121,6 +121,8 @@ def run_step(case: Case, step: str, results: Path, arguments: argparse.Namespace
     command += ["-o", str(results / step), "--device", arguments.device]
     if step == "reduce" and arguments.time_limit:
         command += ["--time-limit", arguments.time_limit]
+    if step == "reduce" and arguments.no_walk:
+        command += ["--remove-pass", "vary-operands", "--remove-pass", "vary-operators"]
     command += [option.replace("{case}", str(case.folder)) for option in case.options]
     start = time.monotonic()
     run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
@@ -151,6 +153,7 @@ def parse_arguments(names: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--device", choices=["gpu", "emulator"], default="gpu" if has_gpu() else "emulator")
     parser.add_argument("--time-limit", help="for each reduction, such as 90s")
+    parser.add_argument("--no-walk", action="store_true", help="end a miscompile sooner, without the random walk")
     parser.add_argument("-o", "--output", type=Path, help="a new folder that keeps the reports and logs")
     arguments = parser.parse_intermixed_args()
     for unknown in (set(arguments.cases) - set(names)) | (set(arguments.steps.split(",")) - set(JUDGES)):

@@ -25,12 +25,13 @@ constexpr double kSanitizerSeconds = 8;
 constexpr double kSecondsToCompile = 120;
 
 // Enough to learn the noise, to meet a fault that one run in four shows, and to measure a flaky one's rate.
-void repeat_runs(Comparison& comparison, const Settings& settings) {
+void repeat_runs(Comparison& comparison, const Settings& settings, std::optional<Kind> expected) {
   const auto began = Clock::now();
   const auto wants_more = [&] {
     const std::size_t pairs = comparison.pairs().size();
     const Seconds spent = Clock::now() - began;
     const Divergence divergence = comparison.divergence();
+    if (expected && pairs >= 2 && (expected == Kind::none || divergence.kind != Kind::none)) return false;
     if (divergence.kind == Kind::none)
       return pairs < 12 && spent < Seconds(settings.on_gpu() ? 5 : 1) && !comparison.example().debug.hangs();
     if (divergence.rate < 1) return pairs < 30 && spent < Seconds(10);
@@ -98,7 +99,8 @@ void add_notes(Examination& examination, const Comparison& comparison) {
 }
 
 // On a GPU the checker's caps are fixed, so it need not wait for the first runs.
-Check run_and_check(Comparison& comparison, const Examination& examination, const SanitizedPtx& sanitized) {
+Check run_and_check(Comparison& comparison, const Examination& examination, const SanitizedPtx& sanitized,
+                    Extras extras) {
   const Settings& settings = examination.settings;
   const Both<Executable>& executables = comparison.executables();
   const auto start_check = [&](const Both<Limits>& plain) {
@@ -111,7 +113,7 @@ Check run_and_check(Comparison& comparison, const Examination& examination, cons
   run_original(comparison, settings);
   refuse_what_cannot_run(comparison.pairs().front(), settings);
   if (!settings.on_gpu()) checked = start_check(comparison.yardstick().limits);
-  repeat_runs(comparison, settings);
+  repeat_runs(comparison, settings, extras.expected);
   return checked.get();
 }
 
@@ -123,9 +125,9 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
     return run_compute_sanitizer(examination.source, settings, executables.debug, limits);
   };
   std::future<std::optional<std::vector<Finding>>> sanitizing;
-  if (extras.compute_sanitizer) sanitizing = start(settings, [&] { return sanitize({}); });
+  if (extras.expected && extras.expected != Kind::hang) sanitizing = start(settings, [&] { return sanitize({}); });
   Comparison comparison(settings, executables, {});
-  Check check = run_and_check(comparison, examination, sanitized);
+  Check check = run_and_check(comparison, examination, sanitized, extras);
   examination.builds = std::make_shared<Builds>(Builds{executables, comparison.yardstick(), comparison.example()});
   Builds& builds = *examination.builds;
   examination.divergence = comparison.divergence();

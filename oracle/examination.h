@@ -57,7 +57,8 @@ struct Examination {
 // What only an examination that ends up in a report needs.
 struct Extras {
   bool sass = false;
-  bool compute_sanitizer = false;  // Even if the checker sees the whole run.
+  // For a reproducer. The runs end once they have shown as much, and compute-sanitizer checks it too.
+  std::optional<Divergence::Kind> expected;
 };
 
 // A compiler that crashes, hangs, or refuses only one build is a divergence. Throws UsageError, with nvcc's message,

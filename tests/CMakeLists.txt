@@ -54,20 +54,21 @@ foreach(program IN ITEMS program_tests passes_tests properties_tests bench_passe
   add_dependencies(${program} cushrink-clang)
 endforeach()
 
-# One test for each case of the corpus. A reduction costs several times as much as a check, so only some have one here.
-set(reduced_cases loop-count lost-carry one-tap-too-many)
+# One test for each case of the corpus. A reduction costs several times as much as a check, so the cases that only
+# show one more cause have none here.
+set(reduced_cases warp-minmax false-neighbours unset-member loop-count fused-discriminant too-many-registers misaligned-local)
 file(READ ${PROJECT_SOURCE_DIR}/corpus/expected.json expected)
 string(JSON case_count LENGTH ${expected} cases)
 math(EXPR last_case "${case_count} - 1")
 foreach(index RANGE ${last_case})
   string(JSON case MEMBER ${expected} cases ${index})
   set(steps check,twin)
-  if(case IN_LIST reduced_cases)
+  if(case MATCHES "^(thrust-mask|random-148)$")
+    set(steps reduce,recheck)
+  elseif(case IN_LIST reduced_cases)
     set(steps reduce,recheck,twin)
-  elseif(case STREQUAL thrust-mask)
-    set(steps check)
   endif()
   add_test(NAME Verdict.${case}
-    COMMAND python3 ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps})
+    COMMAND python3 ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps} --no-walk)
   set_tests_properties(Verdict.${case} PROPERTIES LABELS verdicts SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()

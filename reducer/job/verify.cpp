@@ -25,8 +25,7 @@ std::optional<Verification> examine_reproducer(const Source& reproducer, const S
                                                const Divergence& expected, Depth depth) {
   Verification verification;
   try {
-    verification.examination =
-        examine(reproducer, settings, {.sass = true, .compute_sanitizer = expected.kind != Divergence::Kind::hang});
+    verification.examination = examine(reproducer, settings, {.sass = true, .expected = expected.kind});
   } catch (const UsageError&) {
     return {};
   }
