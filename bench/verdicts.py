@@ -19,6 +19,12 @@ from typing import Any
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
 ROW = "{:<19} {:<8} {:<15} {:<25} {:<22} {:>13} {:>6} {:>6} {:>7}  {}"
+# They make over half of all candidates, and gain the last few tokens.
+POLISHING_PASSES = (
+    "remove-brackets remove-items remove-lines remove-list-items remove-tokens replace-by-deep-operand "
+    "replace-by-variable shrink-equal-literals shrink-literals sweep-literals unwrap-braces "
+    "vary-operands vary-operators"
+).split()
 Report = dict[str, Any]
 
 
@@ -121,8 +127,8 @@ def run_step(case: Case, step: str, results: Path, arguments: argparse.Namespace
     command += ["-o", str(results / step), "--device", arguments.device]
     if step == "reduce" and arguments.time_limit:
         command += ["--time-limit", arguments.time_limit]
-    if step == "reduce" and arguments.no_walk:
-        command += ["--remove-pass", "vary-operands", "--remove-pass", "vary-operators"]
+    if step == "reduce" and arguments.rough:
+        command += [f"--remove-pass={name}" for name in POLISHING_PASSES]
     command += [option.replace("{case}", str(case.folder)) for option in case.options]
     start = time.monotonic()
     run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
@@ -153,7 +159,7 @@ def parse_arguments(names: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--device", choices=["gpu", "emulator"], default="gpu" if has_gpu() else "emulator")
     parser.add_argument("--time-limit", help="for each reduction, such as 90s")
-    parser.add_argument("--no-walk", action="store_true", help="end a miscompile sooner, without the random walk")
+    parser.add_argument("--rough", action="store_true", help="leave out the passes that only polish")
     parser.add_argument("-o", "--output", type=Path, help="a new folder that keeps the reports and logs")
     arguments = parser.parse_intermixed_args()
     for unknown in (set(arguments.cases) - set(names)) | (set(arguments.steps.split(",")) - set(JUDGES)):

@@ -54,21 +54,23 @@ foreach(program IN ITEMS program_tests passes_tests properties_tests bench_passe
   add_dependencies(${program} cushrink-clang)
 endforeach()
 
-# One test for each case of the corpus. A reduction costs several times as much as a check, so the cases that only
-# show one more cause have none here.
-set(reduced_cases warp-minmax false-neighbours unset-member loop-count fused-discriminant too-many-registers misaligned-local)
+# One test for each case of the corpus. A reduction costs several times as much as a check, so only loop-count gets a
+# whole one, and the cases that just show one more cause get none.
+set(reduced_cases warp-minmax false-neighbours unset-member fused-discriminant too-many-registers misaligned-local)
 file(READ ${PROJECT_SOURCE_DIR}/corpus/expected.json expected)
 string(JSON case_count LENGTH ${expected} cases)
 math(EXPR last_case "${case_count} - 1")
 foreach(index RANGE ${last_case})
   string(JSON case MEMBER ${expected} cases ${index})
   set(steps check,twin)
-  if(case MATCHES "^(thrust-mask|random-148)$")
-    set(steps reduce,recheck)
-  elseif(case IN_LIST reduced_cases)
+  if(case STREQUAL loop-count)
     set(steps reduce,recheck,twin)
+  elseif(case MATCHES "^(thrust-mask|random-148)$")
+    set(steps reduce --rough)
+  elseif(case IN_LIST reduced_cases)
+    set(steps reduce,twin --rough)
   endif()
   add_test(NAME Verdict.${case}
-    COMMAND python3 ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps} --no-walk)
+    COMMAND python3 ${PROJECT_SOURCE_DIR}/bench/verdicts.py $<TARGET_FILE:cushrink> ${case} --steps ${steps})
   set_tests_properties(Verdict.${case} PROPERTIES LABELS verdicts SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()

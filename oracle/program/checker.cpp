@@ -65,12 +65,24 @@ Check check_builds(const Source& source, const Settings& settings, const Both<Ex
   return check;
 }
 
-Check check_sanitized(const Source& source, const Settings& settings, const Executable& debug,
-                      const std::optional<std::string>& ptx, Limits limits) {
+bool computes_differently(const Both<std::optional<Run>>& runs) {
+  return runs.debug->trace.data != runs.release->trace.data || runs.debug->ending() != runs.release->ending() ||
+         (runs.debug->prints_on_device && runs.debug->output != runs.release->output);
+}
+
+struct SanitizedCheck {
+  Check check;
+  // NVVM folds some uninitialised reads away even under -G, and Clang keeps them all. But its own checks also branch on
+  // values that the program never uses, so these count only where nothing else explains a difference.
+  Check unset_reads;
+};
+
+SanitizedCheck check_sanitized(const Source& source, const Settings& settings, const Executable& debug,
+                               const std::optional<std::string>& ptx, Limits limits) {
   const auto unchecked = [](const std::string& why) {
     return fmt::format("Signed overflow, shifts and array bounds were not fully checked: {}.", why);
   };
-  if (!ptx) return {.gaps = {unchecked("Clang does not compile the program")}};
+  if (!ptx) return {{.gaps = {unchecked("Clang does not compile the program")}}};
   const ScratchFolder folder;
   write_file(folder / "sanitized.ptx", *ptx);
   limits.instructions *= kSanitizerCost;
@@ -87,7 +99,7 @@ Check check_sanitized(const Source& source, const Settings& settings, const Exec
     check.gaps.push_back(unchecked("Clang names some kernels differently"));
   }
   check.sanitized = check.gaps.empty();
-  return check;
+  return {std::move(check), findings_of(run, source, [](Kind kind) { return kind == Kind::uninitialised_read; })};
 }
 
 }  // namespace
@@ -117,9 +129,11 @@ Check check_program(const Source& source, const Settings& settings, const Both<E
   auto instrumented = start(
       settings, [&] { return check_sanitized(source, settings, executables.debug, sanitized.get(), limits.debug); });
   Check check = check_builds(source, settings, executables, limits);
-  Check more = instrumented.get();
-  if (!check.complete) more.gaps.clear();
-  check.merge(std::move(more));
+  SanitizedCheck more = instrumented.get();
+  if (!check.complete) more.check.gaps.clear();
+  check.merge(std::move(more.check));
+  if (check.complete && check.findings.empty() && computes_differently(check.runs))
+    check.merge(std::move(more.unset_reads));
   return check;
 }
 

@@ -15,7 +15,7 @@ using Kind = emulator::Finding::Kind;
 
 bool causes_error(Kind kind, int cuda_error) {
   if (kind == Kind::misaligned) return cuda_error == 716;
-  return (kind == Kind::stack_overflow && cuda_error == 714) ||
+  return (kind == Kind::stack_overflow && (cuda_error == 714 || cuda_error == 719)) ||
          ((kind == Kind::stack_overflow || kind == Kind::out_of_bounds) && cuda_error == 700);
 }
 

@@ -84,6 +84,26 @@ TEST(Examination, TakesARefusalOfOneBuildForACompilerFailure) {
   EXPECT_THAT(examination.release.output, HasSubstr("only in release"));
 }
 
+TEST(Examination, FindsAnUninitialisedReadThatBothBuildsFoldAway) {
+  const Source source(R"(#include <cstdio>
+__global__ void k(int *out) {
+  int unset;
+  *out = 1 ^ unset * 1;
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 4);
+  k<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+  printf("%d\n", *out);
+})",
+                      "app.cu");
+  const Examination examination = examine(source, testing::on_emulator());
+  ASSERT_FALSE(examination.findings.empty()) << examination.divergence.summary;
+  EXPECT_EQ(examination.findings.front().kind, emulator::Finding::Kind::uninitialised_read);
+  EXPECT_EQ(examination.findings.front().access.origin, (Origin{"app.cu", 4}));
+}
+
 TEST(Examination, RefusesAWrongPatternBeforeItBuilds) {
   Settings settings = testing::on_emulator();
   settings.ignored_patterns = {"("};
