@@ -107,7 +107,8 @@ std::string text_in(const nlohmann::json& json, const char* member) {
 
 Cause diagnose(const Examination& examination, Depth depth, const Partner& partner) {
   Lab lab(examination, partner.specimen);
-  const std::future<void> ahead = depth == Depth::advice ? try_other_flags_ahead(lab) : std::future<void>();
+  [[maybe_unused]] const std::future<void> ahead =
+      depth == Depth::advice ? try_other_flags_ahead(lab) : std::future<void>();
   if (partner.on_verdict) partner.on_verdict(diagnose_in(lab, Depth::verdict));
   return diagnose_in(lab, depth);
 }

@@ -34,6 +34,7 @@ std::string normalise(std::string_view bytes) {
     if (byte == '\n' && text.ends_with('\r')) text.pop_back();
     text += byte;
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   return text;
 }

@@ -45,7 +45,7 @@ Cause crashed_compiler(Lab& lab) {
     cause.explanation = fmt::format("The {} stage refuses one build only: {}", failure->stage, failure->signature);
     cause.next_step = "If the message names no limit or mistake of the program's, send NVIDIA the report.";
   } else {
-    const char* verb = failure->kind == CompilerFailure::Kind::hang ? "does not end" : "crashes";
+    const char* verb = failure->kind == CompilerFailure::Kind::hang ? "hangs" : "crashes";
     cause.explanation = fmt::format("The {} stage {} ({}). No program should make it do that.", failure->stage, verb,
                                     failure->signature);
   }

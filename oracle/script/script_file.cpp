@@ -16,8 +16,13 @@ ScriptFile::ScriptFile(fs::path file)
   const std::string bytes = read_file(path);
   const std::size_t first_break = bytes.find('\n');
   has_byte_order_mark_ = bytes.starts_with(kByteOrderMark);
-  has_crlf_ = first_break != std::string::npos && first_break > 0 && bytes[first_break - 1] == '\r';
-  ends_last_line_ = bytes.ends_with('\n');
+  if (bytes.find('\r') < first_break) {
+    if (first_break == std::string::npos)
+      line_end_ = "\r";
+    else if (bytes[first_break - 1] == '\r')
+      line_end_ = "\r\n";
+  }
+  ends_last_line_ = bytes.ends_with(line_end_.back());
 }
 
 std::string ScriptFile::bytes_of(const Source& text) const {
@@ -25,8 +30,7 @@ std::string ScriptFile::bytes_of(const Source& text) const {
   if (!ends_last_line_ && rest.ends_with('\n')) rest.remove_suffix(1);
   std::string bytes(has_byte_order_mark_ ? kByteOrderMark : "");
   for (const char byte : rest) {
-    if (byte == '\n' && has_crlf_) bytes += '\r';
-    bytes += byte;
+    bytes += byte == '\n' ? std::string_view(line_end_) : std::string_view(&byte, 1);
   }
   return bytes;
 }

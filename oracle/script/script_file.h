@@ -22,7 +22,7 @@ struct ScriptFile {
 
  private:
   bool has_byte_order_mark_;
-  bool has_crlf_;
+  std::string line_end_ = "\n";
   bool ends_last_line_;
 };
 

@@ -81,6 +81,8 @@ TEST(SourceJson, KeepsBytesThatAreNotUtf8) {
   EXPECT_EQ(copy.origin_at(12), (Origin{"r\xE9.cu", 2}));
 }
 
+TEST(Load, EndsALineAtALoneCarriageReturn) { EXPECT_EQ(load("// a\rint b;\r").text(), "// a\nint b;\n"); }
+
 TEST(Load, ReadsAWindowsFileAsACleanOne) { EXPECT_EQ(load("\xEF\xBB\xBFint a;\r\nint b;").text(), "int a;\nint b;\n"); }
 
 TEST(Load, NamesWhatIsWrong) {
