@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from peers.measure import INTERVAL, family, megabytes
+from measure import INTERVAL, family, megabytes
 
 
 def main() -> int:

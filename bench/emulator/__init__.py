@@ -1,0 +1,1 @@
+"""Benchmarks of the emulator, and the generator of random kernels."""
