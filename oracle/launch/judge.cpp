@@ -159,7 +159,7 @@ template <typename Chosen>
 Verdict Judge::run_guards(Runs& runs, Chosen chosen, unsigned& objector) const {
   for (std::size_t i = 0; i < guards().size() && !is_unguarded(); i++) {
     const Guard& guard = guards()[i];
-    if (!guard.applies(identity_, rig_.settings()) || !chosen(guard, 1U << i)) continue;
+    if (!chosen(guard, 1U << i) || !guard.applies(identity_, rig_.settings())) continue;
     if (const Objection objection = guard.objection(runs)) {
       objector = 1U << i;
       return {Verdict::Kind::other_fault, *objection};
