@@ -187,10 +187,11 @@ void Reduction::verify(bool in_time) {
 
   Report& report = job_.report;
   const Depth depth = subject_->name() == "launch" && cause_so_far().kind != "unknown" ? Depth::device : Depth::verdict;
+  const Extras extras{.sass = true, .expected = report.divergence.kind};
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
     const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
-    const auto verification = persistently(
-        [&] { return examine_reproducer(reproducer, settings_for_reproducer(), report.divergence, depth); });
+    const auto verification =
+        persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer(), extras, depth); });
     if (in_time) await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
     if (candidate != candidates.rbegin())

@@ -21,11 +21,11 @@ Divergence::Kind family_of(const Divergence& divergence) {
 
 }  // namespace
 
-std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings,
-                                               const Divergence& expected, Depth depth) {
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings, Extras extras,
+                                               Depth depth) {
   Verification verification;
   try {
-    verification.examination = examine(reproducer, settings, {.sass = true, .expected = expected.kind});
+    verification.examination = examine(reproducer, settings, extras);
   } catch (const UsageError&) {
     return {};
   }
@@ -75,7 +75,7 @@ void complete_cause_by_launch(Cause& cause, const Examination& examination) {
   if (!start.subject) return;
   const auto alone =
       examine_reproducer(start.subject->reproducer(start.source), launch::for_reproducer(examination.settings),
-                         examination.divergence, Depth::verdict);
+                         {.expected = examination.divergence.kind}, Depth::verdict);
   if (alone) complete_cause(cause, alone->cause);
 }
 

@@ -14,8 +14,8 @@ struct Verification {
 };
 
 // Nothing if it does not build, or shows no fault at all.
-std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings,
-                                               const Divergence& expected, Depth depth);
+std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings, Extras extras,
+                                               Depth depth);
 
 // Whether it has the fault of the job's original.
 bool has_same_fault(const Verification& verification, const JobRecord& job);
