@@ -35,9 +35,9 @@ class Learner {
                               std::async(std::launch::async, [&] { code_.get(kRelease); }),
                               std::async(std::launch::async, [&] { code_.get({Side::debug}); })};
     std::vector<std::future<void>> ahead;
-    for (const std::vector<std::string>& flags : {kNoFusing, kPlainPtxas}) {
-      if (!settings_.on_gpu() || settings_.jobs < kCoresToBuildAhead) break;
-      ahead.push_back(std::async(std::launch::async, [this, flags] { code_.get({Side::release, true, flags}); }));
+    if (settings_.on_gpu() && settings_.jobs >= kCoresToBuildAhead) {
+      for (const std::vector<std::string>& flags : {kNoFusing, kPlainPtxas})
+        ahead.push_back(std::async(std::launch::async, [this, flags] { code_.get({Side::release, true, flags}); }));
     }
     if (!code_.get(kDebug).built || !code_.get(kRelease).built) return identity_;
     identity_.warnings = suspect_warnings(code_.get(kDebug));

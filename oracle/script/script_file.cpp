@@ -7,6 +7,12 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+std::string_view line_end_of(std::string_view bytes) {
+  const std::size_t first_break = bytes.find('\n');
+  if (first_break == std::string_view::npos) return bytes.find('\r') == std::string_view::npos ? "\n" : "\r";
+  return bytes.substr(0, first_break).ends_with('\r') ? "\r\n" : "\n";
+}
+
 }  // namespace
 
 ScriptFile::ScriptFile(fs::path file)
@@ -14,14 +20,8 @@ ScriptFile::ScriptFile(fs::path file)
   if (name.is_absolute() || *name.begin() == "..") name = name.filename();
   permissions = fs::status(path).permissions();
   const std::string bytes = read_file(path);
-  const std::size_t first_break = bytes.find('\n');
   has_byte_order_mark_ = bytes.starts_with(kByteOrderMark);
-  if (bytes.find('\r') < first_break) {
-    if (first_break == std::string::npos)
-      line_end_ = "\r";
-    else if (bytes[first_break - 1] == '\r')
-      line_end_ = "\r\n";
-  }
+  line_end_ = line_end_of(bytes);
   ends_last_line_ = bytes.ends_with(line_end_.back());
 }
 
@@ -30,7 +30,7 @@ std::string ScriptFile::bytes_of(const Source& text) const {
   if (!ends_last_line_ && rest.ends_with('\n')) rest.remove_suffix(1);
   std::string bytes(has_byte_order_mark_ ? kByteOrderMark : "");
   for (const char byte : rest) {
-    bytes += byte == '\n' ? std::string_view(line_end_) : std::string_view(&byte, 1);
+    bytes += byte == '\n' ? line_end_ : std::string_view(&byte, 1);
   }
   return bytes;
 }

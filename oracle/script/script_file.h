@@ -22,7 +22,7 @@ struct ScriptFile {
 
  private:
   bool has_byte_order_mark_;
-  std::string line_end_ = "\n";
+  std::string_view line_end_;
   bool ends_last_line_;
 };
 
