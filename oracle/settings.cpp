@@ -172,6 +172,17 @@ Dialect dialect_of(const Settings& settings, Side side) {
   return dialect;
 }
 
+Macros macros_of(const Settings& settings, Side side) {
+  Macros macros;
+  for (const std::string& flag : dialect_of(settings, side).flags) {
+    if (flag.starts_with("-U")) macros.erase(flag.substr(2));
+    if (!flag.starts_with("-D")) continue;
+    const std::size_t equals = flag.find('=');
+    macros[flag.substr(0, equals).substr(2)] = equals == std::string::npos ? "1" : flag.substr(equals + 1);
+  }
+  return macros;
+}
+
 NLOHMANN_JSON_SERIALIZE_ENUM(DeviceChoice, {{DeviceChoice::automatic, "auto"},
                                             {DeviceChoice::gpu, "gpu"},
                                             {DeviceChoice::emulator, "emulator"}})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -50,6 +51,10 @@ Settings resolve(Settings settings);
 std::vector<std::string> nvcc_flags(const Settings& settings, Side side);
 
 Dialect dialect_of(const Settings& settings, Side side = Side::release);
+
+// What the side's flags define, by name.
+using Macros = std::map<std::string, std::string, std::less<>>;
+Macros macros_of(const Settings& settings, Side side);
 
 void to_json(nlohmann::json& json, const Settings& settings);
 void from_json(const nlohmann::json& json, Settings& settings);

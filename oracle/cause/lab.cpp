@@ -56,22 +56,13 @@ void Lab::begin(Depth wanted) {
   evidence_.clear();
 }
 
-ExperimentResult Lab::result_of(const Experiment& experiment) {
-  const std::string key = key_of(experiment);
-  std::unique_lock lock(mutex_);
-  std::shared_future<ExperimentResult>& known = results_[key];
-  if (!known.valid()) known = std::async(std::launch::deferred, perform_, experiment);
-  const std::shared_future<ExperimentResult> result = known;
-  lock.unlock();
-  return result.get();
-}
-
 std::vector<ExperimentResult> Lab::run_quietly(std::span<const Probe> probes, bool until_cured) {
   std::vector<ExperimentResult> results(probes.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < probes.size(); i = next++) {
-      results[i] = result_of(probes[i].experiment);
+      const Experiment& experiment = probes[i].experiment;
+      results[i] = results_.get(key_of(experiment), [&] { return perform_(experiment); });
       if (until_cured && agree(results[i])) next = probes.size();
     }
   };

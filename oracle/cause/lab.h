@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +8,7 @@
 #include "oracle/cause.h"
 #include "program/syntax.h"
 #include "program/tokens.h"
+#include "support/memo.h"
 
 namespace cushrink::cause {
 
@@ -55,11 +54,8 @@ class Lab {
   const std::vector<Token> tokens;  // Without comments.
 
  private:
-  ExperimentResult result_of(const Experiment& experiment);
-
   std::function<ExperimentResult(const Experiment&)> perform_;
-  std::mutex mutex_;
-  std::map<std::string, std::shared_future<ExperimentResult>> results_;
+  Memo<std::string, ExperimentResult> results_;
   std::vector<std::string> evidence_;
   std::optional<std::optional<Syntax>> syntax_;
 };

@@ -1,24 +1,15 @@
 // Hypotheses about what the source tells the compiler.
 
 #include <algorithm>
-#include <map>
 
 #include "oracle/cause/hypotheses.h"
 
 namespace cushrink::cause {
 namespace {
 
-using Macros = std::map<std::string, std::string, std::less<>>;
-
-Macros macros_of(const Settings& settings, Side side) {
-  Macros macros;
-  if (has_flag(settings, side, {"-G", "--device-debug"})) macros["__CUDACC_DEBUG__"] = "1";
-  for (const std::string& flag : dialect_of(settings, side).flags) {
-    const std::size_t equals = std::min(flag.find('='), flag.size());
-    const std::string name = flag.substr(2, equals - 2);
-    if (flag.starts_with("-D")) macros[name] = equals < flag.size() ? flag.substr(equals + 1) : "1";
-    if (flag.starts_with("-U")) macros.erase(name);
-  }
+Macros macros_with_nvccs(const Settings& settings, Side side) {
+  Macros macros = macros_of(settings, side);
+  if (has_flag(settings, side, {"-G", "--device-debug"})) macros.emplace("__CUDACC_DEBUG__", "1");
   return macros;
 }
 
@@ -49,8 +40,8 @@ std::optional<Hypothesis> cured_by(Lab& lab, Remedy remedy, Cause cause) {
 }
 
 std::optional<Hypothesis> conditional_code(Lab& lab) {
-  const Macros debug = macros_of(lab.settings, Side::debug);
-  const Macros release = macros_of(lab.settings, Side::release);
+  const Macros debug = macros_with_nvccs(lab.settings, Side::debug);
+  const Macros release = macros_with_nvccs(lab.settings, Side::release);
   const auto differs = [&](std::string_view name) { return value_of(debug, name) != value_of(release, name); };
   // Each use becomes a name that has the release build's definition in both builds.
   Remedy remedy{.label = "With the release build's macros in both builds"};

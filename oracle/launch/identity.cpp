@@ -1,8 +1,6 @@
 #include "oracle/launch/identity.h"
 
 #include <algorithm>
-#include <array>
-#include <future>
 
 #include "oracle/launch/runs.h"
 
@@ -31,14 +29,10 @@ class Learner {
   }
 
   Identity learn() {
-    const std::array building{std::async(std::launch::async, [&] { code_.sanitized(); }),
-                              std::async(std::launch::async, [&] { code_.get(kRelease); }),
-                              std::async(std::launch::async, [&] { code_.get({Side::debug}); })};
-    std::vector<std::future<void>> ahead;
-    if (settings_.on_gpu() && settings_.jobs >= kCoresToBuildAhead) {
-      for (const std::vector<std::string>& flags : {kNoFusing, kPlainPtxas})
-        ahead.push_back(std::async(std::launch::async, [this, flags] { code_.get({Side::release, true, flags}); }));
-    }
+    std::vector<Build> builds{kRelease, {Side::debug}};
+    if (settings_.on_gpu() && settings_.jobs >= kCoresToBuildAhead)
+      builds.insert(builds.end(), {{Side::release, true, kNoFusing}, {Side::release, true, kPlainPtxas}});
+    const KernelCode::Building building = code_.begin(builds, true);
     if (!code_.get(kDebug).built || !code_.get(kRelease).built) return identity_;
     identity_.warnings = suspect_warnings(code_.get(kDebug));
     learn_on_emulator();

@@ -172,12 +172,14 @@ Verdict Judge::quick(Runs& runs) const {
   Verdict verdict = look_for_fault(runs);
   if (!verdict.interesting()) return verdict;
   unsigned objector = 0;
-  return run_guards(runs, [&](const Guard&, unsigned bit) { return (in_quick_ & bit) != 0; }, objector);
+  return run_guards(
+      runs, [&](const Guard&, unsigned bit) { return (in_quick_ & bit) != 0; }, objector);
 }
 
 Verdict Judge::thorough(Runs& runs) {
   unsigned objector = 0;
-  Verdict verdict = run_guards(runs, [](const Guard&, unsigned) { return true; }, objector);
+  Verdict verdict = run_guards(
+      runs, [](const Guard&, unsigned) { return true; }, objector);
   in_quick_ |= objector;
   return verdict;
 }
@@ -186,10 +188,7 @@ void Judge::build_ahead(KernelCode& code) const {
   const bool on_gpu = rig_.settings().on_gpu();
   std::vector<Build> builds{{Side::debug}, {Side::debug, true}, {Side::release, true}};
   for (const Cure& cure : identity_.cures) builds.push_back({Side::release, on_gpu, cure.flags});
-  std::vector<std::future<void>> building;
-  building.reserve(builds.size());
-  for (const Build& build : builds) building.push_back(std::async(std::launch::async, [&] { code.get(build); }));
-  if (identity_.sanitized) code.sanitized();
+  code.begin(builds, identity_.sanitized).clear();
 }
 
 bool Judge::accepts(KernelCode& code, const TypedLaunch& launch) const {

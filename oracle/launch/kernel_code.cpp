@@ -10,31 +10,34 @@ KernelCode::KernelCode(Rig& rig, Compiler compiler, Source source, std::string k
 KernelCode::KernelCode(Rig& rig, Compiler compiler, Source source, const Harness& harness)
     : rig_(rig), compiler_(compiler), source_(std::move(source)), kernel_(harness.kernel), harness_(harness) {}
 
-const Code& KernelCode::get(const Build& build) { return find(build); }
-
-const Code& KernelCode::sanitized() { return find(std::nullopt); }
-
-const Code& KernelCode::find(const Key& key) {
-  std::unique_lock lock(mutex_);
-  std::shared_future<Code>& build = builds_[key];
-  if (!build.valid()) build = std::async(std::launch::deferred, [this, key] { return make(key); });
-  const std::shared_future<Code> awaited = build;
-  lock.unlock();
-  awaited.wait();
-  return build.get();
+const Code& KernelCode::get(const Build& build) {
+  return builds_.get(build, [&] { return compile(build); });
 }
 
-Code KernelCode::make(const Key& key) const {
+const Code& KernelCode::sanitized() {
+  return builds_.get(std::nullopt, [&] { return compile_with_checks(); });
+}
+
+KernelCode::Building KernelCode::begin(const std::vector<Build>& builds, bool with_sanitized) {
+  Building building;
+  for (const Build& build : builds) building.push_back(std::async(std::launch::async, [this, build] { get(build); }));
+  if (with_sanitized) building.push_back(std::async(std::launch::async, [this] { sanitized(); }));
+  return building;
+}
+
+Code KernelCode::compile(const Build& build) const {
   const std::string& text = source_.text();
-  if (!key) {
-    // Clang reads the real `main` too, and refuses one that only a kernel could run.
-    const auto ptx = compile_sanitized(harness_ ? text : with_use_of(kernel_, text), kFileName,
-                                       dialect_of(rig_.settings(), Side::debug));
-    return {.built = ptx.has_value(), .ptx = ptx.value_or("")};
-  }
-  if (!harness_) return rig_.compile(compiler_, text, kernel_, *key);
-  return rig_.compile(compiler_, *key == Build{} ? harness_->staged : text.substr(0, harness_->main_begin), kernel_,
-                      *key);
+  if (!harness_) return rig_.compile(compiler_, text, kernel_, build);
+  return rig_.compile(compiler_, build == Build{} ? harness_->staged : text.substr(0, harness_->main_begin), kernel_,
+                      build);
+}
+
+Code KernelCode::compile_with_checks() const {
+  // Clang reads the real `main` too, and refuses one that only a kernel could run.
+  const std::string& text = source_.text();
+  const auto ptx = compile_sanitized(harness_ ? text : with_use_of(kernel_, text), kFileName,
+                                     dialect_of(rig_.settings(), Side::debug));
+  return {.built = ptx.has_value(), .ptx = ptx.value_or("")};
 }
 
 }  // namespace cushrink::launch

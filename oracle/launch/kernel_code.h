@@ -1,14 +1,14 @@
 #pragma once
 
 #include <future>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "oracle/launch/harness.h"
 #include "oracle/launch/rig.h"
 #include "program/source.h"
+#include "support/memo.h"
 
 namespace cushrink::launch {
 
@@ -30,20 +30,20 @@ class KernelCode {
   const Code& get(const Build& build);
   // Clang's PTX, with its sanitizer's checks.
   const Code& sanitized();
+  // Begins these builds side by side. Destroying the result waits for them.
+  using Building = std::vector<std::future<void>>;
+  [[nodiscard]] Building begin(const std::vector<Build>& builds, bool with_sanitized);
 
  private:
-  using Key = std::optional<Build>;
-
-  const Code& find(const Key& key);
-  Code make(const Key& key) const;
+  Code compile(const Build& build) const;
+  Code compile_with_checks() const;
 
   Rig& rig_;
   Compiler compiler_;
   Source source_;
   std::string kernel_;
   std::optional<Harness> harness_;
-  std::mutex mutex_;
-  std::map<Key, std::shared_future<Code>> builds_;
+  Memo<std::optional<Build>, Code> builds_;  // The sanitized one has no key.
 };
 
 }  // namespace cushrink::launch

@@ -1,6 +1,6 @@
 #include "oracle/launch/runs.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
 #include "oracle/flaky.h"
 
@@ -17,19 +17,14 @@ Outcome not_built() { return {.end = Outcome::End::unsupported, .detail = "it do
 }  // namespace
 
 std::optional<Build> with_release_macros(const Settings& settings) {
-  const std::vector<std::string> debug = dialect_of(settings, Side::debug).flags;
-  const std::vector<std::string> release = dialect_of(settings, Side::release).flags;
-  const auto name_of = [](const std::string& flag) {
-    return flag.starts_with("-D") ? flag.substr(2, flag.find('=') - 2) : "";
-  };
+  const Macros debug = macros_of(settings, Side::debug);
+  const Macros release = macros_of(settings, Side::release);
   Build build{Side::debug};
-  for (const std::string& flag : debug) {
-    if (flag.starts_with("-D") && std::ranges::count(release, name_of(flag), name_of) == 0)
-      build.flags.push_back("-U" + name_of(flag));
+  for (const auto& [name, value] : debug) {
+    if (!release.contains(name)) build.flags.push_back("-U" + name);
   }
-  for (const std::string& flag : release) {
-    if ((flag.starts_with("-D") || flag.starts_with("-U")) && std::ranges::count(debug, flag) == 0)
-      build.flags.push_back(flag);
+  for (const auto& [name, value] : release) {
+    if (!debug.contains(name) || debug.at(name) != value) build.flags.push_back(fmt::format("-D{}={}", name, value));
   }
   return build.flags.empty() ? std::nullopt : std::optional(build);
 }
