@@ -3,8 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/program/builds.h"
+#include "oracle/program/first_runs.h"
 
 namespace cushrink {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, seconds, instructions, device_bytes, host_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Both<Limits>, debug, release)
+
 namespace {
 
 using Flags = std::vector<std::string>;
@@ -16,6 +21,36 @@ std::vector<Flags> cures_to_try(const Examination& examination) {
   if (examination.settings.on_gpu()) cures.push_back({"-Xptxas", "-O0"});
   if (examination.findings.empty()) cures.push_back({"-G"});
   return cures;
+}
+
+// None if the builds differ under each of them.
+Flags first_cure(const Examination& examination, const std::vector<Flags>& cures) {
+  std::vector<std::future<bool>> results;
+  results.reserve(cures.size());
+  for (const Flags& cure : cures)
+    results.push_back(start(examination.settings, [&] { return is_cured_by(examination, cure); }));
+  for (std::size_t i = 0; i < cures.size(); ++i) {
+    if (results[i].get()) return cures[i];
+  }
+  return {};
+}
+
+std::optional<Both<Limits>> limits_on_emulator(const Examination& examination) {
+  const Builds& builds = *examination.builds;
+  const Divergence& original = examination.divergence;
+  if (!examination.settings.on_gpu() || examination.settings.emulator_is_reference || !examination.checked ||
+      original.kind == Divergence::Kind::none || original.rate < 1)
+    return {};
+  Comparison comparison(on_emulator(examination.settings), builds.executables, builds.yardstick);
+  run_original(comparison, on_emulator(examination.settings));
+  const Divergence found = comparison.divergence();
+  if (found.kind != original.kind || found.cuda_error != original.cuda_error) return {};
+  for (const Side side : kSides) {
+    const Run& emulated = comparison.example()[side];
+    const Run& real = builds.runs[side];
+    if (!comparison.agree(real, emulated) || emulated.process.time > real.process.time) return {};
+  }
+  return comparison.yardstick().limits;
 }
 
 // Shapes hold whatever bytes the program printed, and JSON holds only UTF-8.
@@ -54,6 +89,11 @@ void for_each_field(AnyFault& fault, Visit visit) {
 
 }  // namespace
 
+Settings on_emulator(Settings settings) {
+  settings.device = DeviceChoice::emulator;
+  return settings;
+}
+
 bool is_cured_by(const Examination& examination, const Flags& flags) {
   const ExperimentResult result = try_experiment(examination, {.release_flags = flags});
   return result.ran && result.divergence.kind == Divergence::Kind::none;
@@ -74,21 +114,21 @@ Fault identify(const Examination& examination) {
       .yardstick = builds.yardstick};
   fault.warnings.merge(alarming_warnings(builds.executables.release));
 
-  const std::vector<Flags> cures = cures_to_try(examination);
-  std::vector<std::future<bool>> results;
-  results.reserve(cures.size());
-  for (const Flags& cure : cures)
-    results.push_back(start(examination.settings, [&] { return is_cured_by(examination, cure); }));
-  for (std::size_t i = 0; i < cures.size() && fault.cure.empty(); ++i) {
-    if (results[i].get()) fault.cure = cures[i];
-  }
+  fault.emulator_limits = limits_on_emulator(examination);
+  fault.cure = first_cure(examination, cures_to_try(examination));
   fault.cured_by_fmad = fault.cure == Flags{"-fmad=false"};
+  if (fault.cure.empty() && fault.findings.empty() && fault.divergence.kind != Divergence::Kind::none) {
+    fault.cure = first_cure(examination, {{"-Xcompiler", "-fwrapv"}, {"-Xcompiler", "-fno-strict-aliasing"}});
+    // Such a cure pins the fault to host code, so the kernels that only pass its result on may go.
+    fault.data_differs = fault.data_differs && fault.cure.empty();
+  }
   return fault;
 }
 
 void to_json(nlohmann::json& json, const Fault& fault) {
   for_each_field(fault, [&](const std::string& name, const auto& field) { json[name] = field; });
   if (fault.divergence.failing) json["failing"] = *fault.divergence.failing;
+  if (fault.emulator_limits) json["emulator_limits"] = *fault.emulator_limits;
   json["noisy_numbers"] = json["noisy_tails"] = nlohmann::json::array();
   for (const auto& [shape, word] : fault.yardstick.noise.numbers)
     json["noisy_numbers"].push_back({{"shape", as_bytes(shape)}, {"word", word}});
@@ -98,6 +138,7 @@ void to_json(nlohmann::json& json, const Fault& fault) {
 void from_json(const nlohmann::json& json, Fault& fault) {
   for_each_field(fault, [&](const std::string& name, auto& field) { json.at(name).get_to(field); });
   if (json.contains("failing")) fault.divergence.failing = json["failing"].get<Side>();
+  if (json.contains("emulator_limits")) fault.emulator_limits = json["emulator_limits"].get<Both<Limits>>();
   for (const auto& number : json.at("noisy_numbers"))
     fault.yardstick.noise.numbers.emplace(as_text(number.at("shape")), number.at("word").get<std::size_t>());
   for (const auto& tail : json.at("noisy_tails")) fault.yardstick.noise.tails.insert(as_text(tail));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,7 +24,12 @@ struct Fault {
   bool emulator_agrees = false;       // With the GPU, on the sound build.
   bool by_compute_sanitizer = false;  // The findings are its, not the checker's.
   Yardstick yardstick;
+  // Set on a GPU's machine if the emulator shows the fault too, and sooner than a GPU process does.
+  std::optional<Both<Limits>> emulator_limits;
 };
+
+// The settings of a GPU's machine, with the runs moved to the emulator.
+Settings on_emulator(Settings settings);
 
 // Runs the experiments that find the cure.
 Fault identify(const Examination& examination);

@@ -20,7 +20,8 @@ using Objection = std::optional<std::string>;
 
 class ProgramSubject final : public Subject {
  public:
-  ProgramSubject(Settings settings, Fault fault) : settings_(std::move(settings)), fault_(std::move(fault)) {
+  ProgramSubject(const Settings& settings, Fault fault)
+      : settings_(settings), guard_settings_(settings), fault_(std::move(fault)) {
     settings_.jobs = 1;  // The search keeps the cores busy.
   }
 
@@ -37,7 +38,7 @@ class ProgramSubject final : public Subject {
           return {Verdict::Kind::other_fault, "it has a new warning about " + warning};
       }
     }
-    Comparison comparison(settings_, executables, fault_.yardstick);
+    Comparison comparison = quick_comparison(executables);
     if (diverges() && !shows_fault(fault_.divergence.rate, [&] { return comparison.trial(); }))
       return {Verdict::Kind::no_fault, "the builds agree"};
 
@@ -48,10 +49,11 @@ class ProgramSubject final : public Subject {
   }
 
   Verdict guard(const Source& candidate) override {
-    if (!is_flaky() && !uses_compute_sanitizer()) return verdict({});
-    const Both<Executable> executables = for_both(settings_, [&](Side side) { return build(candidate, side); });
+    if (!is_flaky() && !uses_compute_sanitizer() && !fault_.emulator_limits) return verdict({});
+    const Both<Executable> executables = for_both(guard_settings_, [&](Side side) { return build(candidate, side); });
     if (executables.debug.program.empty() || executables.release.program.empty()) return {Verdict::Kind::not_built};
-    Comparison comparison(settings_, executables, fault_.yardstick);
+    Comparison comparison(guard_settings_, executables, fault_.yardstick);
+    if (fault_.emulator_limits) return verdict(other_result_on_gpu(comparison));
     if (is_flaky() && !keeps_rate(fault_.divergence.rate, [&] { return comparison.run_both(); }))
       return verdict("the fault has become rare");
     if (!uses_compute_sanitizer()) return verdict({});
@@ -72,7 +74,11 @@ class ProgramSubject final : public Subject {
                                         : "no new finding by the checker, as far as it can run");
     if (fault_.sanitized) phrases.emplace_back("no new finding by Clang's sanitizer");
     if (uses_compute_sanitizer()) phrases.emplace_back("no new finding by compute-sanitizer");
-    if (fault_.emulator_agrees) phrases.emplace_back("the emulator confirms the sound build's result");
+    if (fault_.emulator_limits) {
+      phrases.emplace_back("the GPU and the emulator give the same results");
+    } else if (fault_.emulator_agrees) {
+      phrases.emplace_back("the emulator confirms the sound build's result");
+    }
     if (!fault_.cure.empty()) phrases.push_back("still cured by " + shell_join(fault_.cure));
     if (diverges() && !fault_.cured_by_fmad) phrases.emplace_back("not cured by -fmad=false");
     if (is_flaky())
@@ -99,6 +105,23 @@ class ProgramSubject final : public Subject {
   }
   Executable build(const Source& candidate, Side side) const {
     return build_executable(candidate, settings_, side, Seconds(fault_.yardstick.compile_seconds));
+  }
+
+  // A GPU starts only a few processes a second, so where the emulator shows the fault it runs the candidates.
+  Settings quick_settings() const { return fault_.emulator_limits ? on_emulator(settings_) : settings_; }
+  Comparison quick_comparison(const Both<Executable>& executables) const {
+    Yardstick yardstick = fault_.yardstick;
+    yardstick.limits = fault_.emulator_limits.value_or(yardstick.limits);
+    return {quick_settings(), executables, std::move(yardstick)};
+  }
+
+  Objection other_result_on_gpu(Comparison& on_gpu) const {
+    if (!on_gpu.trial()) return "the builds agree on the GPU";
+    const Comparison emulated = quick_comparison(on_gpu.executables());
+    for (const Side side : kSides) {
+      if (!on_gpu.agree(on_gpu.example()[side], emulated.run(side))) return "the GPU and the emulator disagree";
+    }
+    return {};
   }
 
   Objection other_divergence(const Comparison& comparison) const {
@@ -138,7 +161,7 @@ class ProgramSubject final : public Subject {
 
   Objection other_cure(const Source& candidate, const Comparison& comparison) const {
     const Examination examination{
-        .settings = settings_,
+        .settings = quick_settings(),
         .source = candidate,
         .divergence = fault_.divergence,
         .builds = std::make_shared<Builds>(Builds{comparison.executables(), comparison.yardstick()})};
@@ -152,6 +175,7 @@ class ProgramSubject final : public Subject {
   }
 
   Settings settings_;
+  Settings guard_settings_;  // With all the jobs, since the end of a search waits for its last guard.
   Fault fault_;
 };
 

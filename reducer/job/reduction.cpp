@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t kTokensForHeaders = 1000;
 // A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
 constexpr std::size_t kSmallEnoughLaunch = 160;
+// Finding a miscompile's line takes some thirty builds, so a larger launch is shrunk to this many tokens first.
+constexpr std::size_t kLargestSpecimen = 8000;
 
 template <typename Action>
 auto persistently(const Action& action) {
@@ -37,12 +39,10 @@ Report Reduction::start(const Examination& examination) {
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
   scribe_.set_reproducer(job_.original);
-  std::promise<Specimen> specimen;
-  diagnosis_.emplace(examination, specimen.get_future());
+  diagnosis_.emplace(examination, specimen_.emplace().get_future());
   return run([&] {
     narrator_.begin("isolating");
     adopt(persistently([&] { return choose_subject(examination); }));
-    specimen.set_value({subject_->name() == "launch" ? subject_ : nullptr, state_.best->source});
   });
 }
 
@@ -56,6 +56,7 @@ Report Reduction::run(const std::function<void()>& prepare) {
   try {
     prepare();
     const bool in_time = shrink();
+    hand_over_specimen(state_);
     verify(in_time);
     job_.report.finished = in_time;
     if (!in_time) request_stop(StopReason::time_limit);
@@ -113,8 +114,8 @@ bool Reduction::shrink() {
                         .dialect = dialect_of(job_.settings),
                         .parser = parse,
                         .jobs = job_.settings.jobs,
-                        .flaky = job_.report.divergence.rate < 1,
-                        .reserve = std::min(Seconds(2 * job_.examination_seconds + 2), time_left() / 3)};
+                        .flaky = job_.report.divergence.rate < 1};
+  const Seconds longest_reserve = time_left() / 3;
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
   options.is_worth_a_stroll = [this](const Version& version) {
     if (subject_->name() != "launch" || version.weight.tokens <= kSmallEnoughLaunch) return false;
@@ -127,6 +128,8 @@ bool Reduction::shrink() {
     const bool whole_program = subject_->name() == "program";
     const std::size_t tokens = state_.best->weight.tokens;
     options.goal = whole_program ? tokens / 2 : 0;
+    // Verifying takes two examinations' time. A whole program's last candidates and last guard take as long again.
+    options.reserve = std::min(Seconds((whole_program ? 4 : 2) * job_.examination_seconds + 2), longest_reserve);
     const SearchEnd end = search(*subject_, state_, options, observer);
     if (end == SearchEnd::out_of_time) return false;
     const bool isolated = whole_program && state_.best->weight.tokens < tokens && try_isolation();
@@ -158,6 +161,12 @@ bool Reduction::try_inlining_headers() {
   subject_ = restore_subject(job_.settings, job_.subject);  // It forgets its shortcuts.
   start_from(std::move(*inlined), "inline the headers");
   return true;
+}
+
+void Reduction::hand_over_specimen(const SearchState& state) {
+  if (!specimen_) return;
+  specimen_->set_value({subject_->name() == "launch" ? subject_ : nullptr, state.best->source});
+  specimen_.reset();
 }
 
 Cause Reduction::cause_so_far() const { return diagnosis_ ? diagnosis_->cause() : job_.report.cause; }
@@ -232,6 +241,8 @@ Settings Reduction::settings_for_reproducer() const {
 }
 
 void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& steps) {
+  if (subject_ && (subject_->name() != "launch" || state.best->weight.tokens <= kLargestSpecimen))
+    hand_over_specimen(state);
   if (diagnosis_) {
     job_.diagnosed = diagnosis_->is_final();
     job_.report.cause = diagnosis_->cause();

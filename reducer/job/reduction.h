@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 
@@ -28,6 +29,7 @@ class Reduction {
   bool shrink();
   bool try_isolation();
   bool try_inlining_headers();
+  void hand_over_specimen(const SearchState& state);
   Cause cause_so_far() const;
   void await_cause();
   void verify(bool in_time);
@@ -45,6 +47,7 @@ class Reduction {
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
   std::shared_ptr<Subject> subject_;
   std::optional<Diagnosis> diagnosis_;
+  std::optional<std::promise<Specimen>> specimen_;  // While the diagnosis waits for it. Ends before the diagnosis does.
 };
 
 }  // namespace cushrink

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/programs.h"
+#include "oracle/toolchain.h"
 #include "support/files.h"
 
 namespace cushrink {
@@ -47,6 +48,37 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
   EXPECT_THAT(judge("printf(\"%g\\n\", host[0]);", "if (host[0] != 0) __builtin_trap();"), IsRefusedFor("another way"));
   EXPECT_THAT(judge("x * x + square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
               IsRefusedFor("-fmad=false no longer cures it"));
+}
+
+constexpr std::string_view kLaunchOfHostResult = "scatter<<<1, 4>>>(strides(argc * 100000000), d_slots);";
+
+TEST(ProgramSubject, LetsTheKernelOfAHostFaultGoAndKeepsTheOverflow) {
+  const Source source = testing::sample("corpus/host-overflow/seeds.cu");
+  const auto subject = make_program_subject(examine(source, testing::on_emulator()));
+  EXPECT_THAT(subject->guards(), Contains("still cured by -Xcompiler -fwrapv"));
+  const auto judge = [&](const std::string& text) {
+    return subject->judge(replaced(source, kLaunchOfHostResult, text));
+  };
+
+  EXPECT_TRUE(judge("return printf(\"%d\\n\", strides(argc * 100000000)), 0;").interesting());
+  EXPECT_THAT(judge("\n#ifdef __OPTIMIZE__\nputs(\"optimised\");\n#endif\nreturn 0;"),
+              IsRefusedFor("-fwrapv no longer cures it"));
+}
+
+TEST(ProgramSubject, JudgesOnTheEmulatorAndGuardsOnTheGpu) {
+  if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
+  const Source source = testing::sample("corpus/host-overflow/seeds.cu");
+  const Settings settings = resolve({.device = DeviceChoice::gpu});
+  const auto subject = restore_program_subject(settings, make_program_subject(examine(source, settings))->identity());
+  EXPECT_THAT(subject->guards(), Contains("the GPU and the emulator give the same results"));
+  EXPECT_TRUE(subject->guard(source).interesting());
+
+  const Source names_its_device = replaced(source, kLaunchOfHostResult, R"(
+    cudaDeviceProp device;
+    cudaGetDeviceProperties(&device, 0);
+    return printf("%s %d\n", device.name, strides(argc * 100000000)), 0;)");
+  EXPECT_TRUE(subject->judge(names_its_device).interesting());
+  EXPECT_THAT(subject->guard(names_its_device), IsRefusedFor("the GPU and the emulator disagree"));
 }
 
 TEST(ProgramSubject, FollowsAFaultThatShowsInThreeRunsOfTen) {
