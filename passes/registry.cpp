@@ -34,6 +34,7 @@ const Pass& instantiate_templates();
 const Pass& join_declarations();
 const Pass& join_definitions();
 const Pass& join_namespaces();
+const Pass& join_returns();
 const Pass& merge_declarations();
 const Pass& methods_to_functions();
 const Pass& pass_as_argument();
@@ -186,6 +187,7 @@ const std::vector<const Pass*>& all_passes() {
       &simplify_types(),
       &shorten_operations(),
       &shorten_branches(),
+      &join_returns(),
       &shrink_equal_literals(),
       &shrink_literals(),
       &replace_by_deep_operand(),

@@ -56,6 +56,18 @@ TEST(ShortenBranches, KnowsTheShortForms) {
   EXPECT_THAT(results_in_kernel("shorten-branches", "if (*p) n = 1; else n = 2.5f;"), Are({}));
 }
 
+TEST(JoinReturns, MakesOneConditionalOfTwoReturnsOfOneType) {
+  const auto joined = [](const std::string& body) {
+    return results_of("join-returns", "int f(int n, float x) { " + body + " }");
+  };
+  EXPECT_THAT(joined("if (x) return 0; return n + 1;"), Are({"int f(int n, float x) { return x ? 0 : n + 1; }"}));
+  EXPECT_THAT(joined("if (n = 2) return 0; else return n++, n;"),
+              Are({"int f(int n, float x) { return (n = 2) ? 0 : (n++, n); }"}));
+  EXPECT_THAT(joined("if (x) return n; return x;"), Are({}));
+  EXPECT_THAT(joined("while (n--) if (x) return 0; return 1;"), Are({}));
+  EXPECT_THAT(joined("if (x) return 0; n++; return 1;"), Are({}));
+}
+
 TEST(ForwardAssignments, SubstitutesUpToTheNextAssignment) {
   EXPECT_THAT(results_in_kernel("forward-assignments", "n = *p + 1; p[1] = n * 2; n = 3; p[2] = n;"),
               Are({"p[1] = (*p + 1) * 2; n = 3; p[2] = n;", "n = *p + 1; p[1] = n * 2; p[2] = 3;"}));
