@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kTokensForHeaders = 1000;
 // A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
 constexpr std::size_t kSmallEnoughLaunch = 160;
-// Finding a miscompile's line takes some thirty builds, so a larger launch is shrunk to this many tokens first.
+// Finding a miscompile's line takes some thirty builds, so a launch of more tokens than this is reduced first.
 constexpr std::size_t kLargestSpecimen = 8000;
 
 template <typename Action>
@@ -43,6 +43,7 @@ Report Reduction::start(const Examination& examination) {
   return run([&] {
     narrator_.begin("isolating");
     adopt(persistently([&] { return choose_subject(examination); }));
+    if (subject_->name() != "launch" || state_.best->weight.tokens <= kLargestSpecimen) hand_over_specimen();
   });
 }
 
@@ -56,7 +57,7 @@ Report Reduction::run(const std::function<void()>& prepare) {
   try {
     prepare();
     const bool in_time = shrink();
-    hand_over_specimen(state_);
+    hand_over_specimen();
     verify(in_time);
     job_.report.finished = in_time;
     if (!in_time) request_stop(StopReason::time_limit);
@@ -128,8 +129,9 @@ bool Reduction::shrink() {
     const bool whole_program = subject_->name() == "program";
     const std::size_t tokens = state_.best->weight.tokens;
     options.goal = whole_program ? tokens / 2 : 0;
-    // Verifying takes two examinations' time. A whole program's last candidates and last guard take as long again.
-    options.reserve = std::min(Seconds((whole_program ? 4 : 2) * job_.examination_seconds + 2), longest_reserve);
+    // Verifying a launch takes two examinations' time. A whole program's last candidates, last guard and diagnosis
+    // each need nvcc too.
+    options.reserve = std::min(Seconds((whole_program ? 6 : 2) * job_.examination_seconds + 2), longest_reserve);
     const SearchEnd end = search(*subject_, state_, options, observer);
     if (end == SearchEnd::out_of_time) return false;
     const bool isolated = whole_program && state_.best->weight.tokens < tokens && try_isolation();
@@ -163,9 +165,9 @@ bool Reduction::try_inlining_headers() {
   return true;
 }
 
-void Reduction::hand_over_specimen(const SearchState& state) {
+void Reduction::hand_over_specimen() {
   if (!specimen_) return;
-  specimen_->set_value({subject_->name() == "launch" ? subject_ : nullptr, state.best->source});
+  specimen_->set_value({subject_->name() == "launch" ? subject_ : nullptr, state_.best->source});
   specimen_.reset();
 }
 
@@ -241,8 +243,6 @@ Settings Reduction::settings_for_reproducer() const {
 }
 
 void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& steps) {
-  if (subject_ && (subject_->name() != "launch" || state.best->weight.tokens <= kLargestSpecimen))
-    hand_over_specimen(state);
   if (diagnosis_) {
     job_.diagnosed = diagnosis_->is_final();
     job_.report.cause = diagnosis_->cause();

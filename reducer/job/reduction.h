@@ -29,7 +29,7 @@ class Reduction {
   bool shrink();
   bool try_isolation();
   bool try_inlining_headers();
-  void hand_over_specimen(const SearchState& state);
+  void hand_over_specimen();
   Cause cause_so_far() const;
   void await_cause();
   void verify(bool in_time);
