@@ -129,8 +129,7 @@ bool Reduction::shrink() {
     const bool whole_program = subject_->name() == "program";
     const std::size_t tokens = state_.best->weight.tokens;
     options.goal = whole_program ? tokens / 2 : 0;
-    // Verifying a launch takes two examinations' time. A whole program's last candidates, last guard and diagnosis
-    // each need nvcc too.
+    // Verifying takes two examinations' time. A whole program's last candidates and last guard take far longer.
     options.reserve = std::min(Seconds((whole_program ? 6 : 2) * job_.examination_seconds + 2), longest_reserve);
     const SearchEnd end = search(*subject_, state_, options, observer);
     if (end == SearchEnd::out_of_time) return false;
@@ -197,7 +196,7 @@ void Reduction::verify(bool in_time) {
   if (&best_to_show(state_) != &state_.best->source) candidates.resize(1);
 
   Report& report = job_.report;
-  const Depth depth = subject_->name() == "launch" && cause_so_far().kind != "unknown" ? Depth::device : Depth::verdict;
+  const std::optional<Depth> depth = depth_of_verification(subject_->name(), cause_so_far(), in_time);
   const Extras extras{.sass = true, .expected = report.divergence.kind};
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
     const Source reproducer = persistently([&] { return reproducer_of(*candidate); });

@@ -21,8 +21,16 @@ Divergence::Kind family_of(const Divergence& divergence) {
 
 }  // namespace
 
+std::optional<Depth> depth_of_verification(std::string_view subject, const Cause& cause, bool in_time) {
+  if (cause.kind == "unknown") return Depth::verdict;
+  if (subject == "launch") return Depth::device;
+  // A whole program's guards have tried its cure with nvcc already, so the experiments can give way to a time limit.
+  if (subject == "program" && !in_time) return {};
+  return Depth::verdict;
+}
+
 std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings, Extras extras,
-                                               Depth depth) {
+                                               std::optional<Depth> depth) {
   Verification verification;
   try {
     verification.examination = examine(reproducer, settings, extras);
@@ -31,7 +39,7 @@ std::optional<Verification> examine_reproducer(const Source& reproducer, const S
   }
   const Examination& examination = verification.examination;
   if (!examination.has_fault()) return {};
-  verification.cause = examination.findings.empty() ? diagnose(examination, depth) : first_guess(examination);
+  verification.cause = depth && examination.findings.empty() ? diagnose(examination, *depth) : first_guess(examination);
   return verification;
 }
 

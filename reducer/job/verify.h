@@ -13,9 +13,12 @@ struct Verification {
   Cause cause;
 };
 
-// Nothing if it does not build, or shows no fault at all.
+// How far the experiments on a reproducer must go, given what is known of the original's cause.
+std::optional<Depth> depth_of_verification(std::string_view subject, const Cause& cause, bool in_time);
+
+// Nothing if it does not build, or shows no fault at all. With no depth, no experiment is made for its cause.
 std::optional<Verification> examine_reproducer(const Source& reproducer, const Settings& settings, Extras extras,
-                                               Depth depth);
+                                               std::optional<Depth> depth);
 
 // Whether it has the fault of the job's original.
 bool has_same_fault(const Verification& verification, const JobRecord& job);

@@ -31,6 +31,14 @@ int main() {
   EXPECT_EQ(cause.where, (Origin{"app.cu", 3}));
 }
 
+TEST(Verify, SkipsTheExperimentsOnlyForADiagnosedWholeProgramThatIsOutOfTime) {
+  const Cause known{.kind = "signed-overflow"};
+  EXPECT_EQ(depth_of_verification("program", known, false), std::nullopt);
+  EXPECT_EQ(depth_of_verification("program", known, true), Depth::verdict);
+  EXPECT_EQ(depth_of_verification("program", Cause{}, false), Depth::verdict);
+  EXPECT_EQ(depth_of_verification("launch", known, false), Depth::device);
+}
+
 TEST(Verify, RefusesAReproducerThatOnlyComputeSanitizerObjectsTo) {
   JobRecord job;
   job.report.divergence.kind = Divergence::Kind::output;
