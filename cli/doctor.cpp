@@ -5,6 +5,7 @@
 #include "oracle/examination.h"
 #include "oracle/toolchain.h"
 #include "program/format.h"
+#include "program/sanitize.h"
 #include "report/text.h"
 #include "support/confinement.h"
 #include "support/errors.h"
@@ -63,6 +64,15 @@ std::string try_clang() {
   return private_folder() / "cushrink-clang";
 }
 
+std::string try_headers(const Toolkit& cuda) {
+  if (!compile_sanitized(trial_program, "trial.cu", cuda.dialect())) {
+    throw EnvironmentError(
+        "Clang cannot compile a trial program with this toolkit's headers. Set CUSHRINK_CLANG_ERRORS to a file to see "
+        "why.");
+  }
+  return cuda.include_folder;
+}
+
 std::string try_device(const fs::path& nvcc, DeviceChoice device) {
   const Settings settings = resolve({.device = device, .debug = {nvcc, {"-G"}}, .release = {nvcc, {"-O3"}}, .jobs = 2});
   const Behaviour release = examine(Source(trial_program, "trial.cu"), settings).release;
@@ -90,8 +100,9 @@ bool look_at_toolkit(const fs::path& nvcc) {
   optional("compute-sanitizer", cuda.tool("compute-sanitizer"),
            "one guard fewer on a GPU. Install cuda-sanitizer-api.");
   optional("cuobjdump", cuda.tool("cuobjdump"), "reports show no SASS. Install cuda-cuobjdump.");
+  const bool has_headers = required("CUDA's headers", [&] { return try_headers(cuda); });
   const bool emulates = required("emulator", [&] { return try_device(nvcc, DeviceChoice::emulator); });
-  return look_at_gpus(nvcc) && emulates;
+  return look_at_gpus(nvcc) && has_headers && emulates;
 }
 
 }  // namespace

@@ -157,7 +157,8 @@ Flags nvcc_flags(const Settings& settings, Side side) {
 }
 
 Dialect dialect_of(const Settings& settings, Side side) {
-  Dialect dialect{.cuda_root = toolkit(settings.release.nvcc).root, .architecture = settings.architecture};
+  Dialect dialect = toolkit(settings.release.nvcc).dialect();
+  dialect.architecture = settings.architecture;
   const Flags flags = nvcc_flags(settings, side);
   for (const Value& value : values_in(flags)) {
     const std::string name(value.option->name);

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "oracle/program/text.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -68,6 +69,22 @@ fs::path binary_folder(const fs::path& nvcc) {
   return here.empty() ? nvcc.parent_path() : here;
 }
 
+// The host compiler's search list, without the folders of its built-in headers, which only it can read.
+std::vector<std::string> standard_folders_of(const fs::path& nvcc) {
+  const ProcessResult answer = run({.arguments = {nvcc, "-E", "-x", "c++", "-Xcompiler", "-v", "/dev/null"},
+                                    .environment = {{"LC_ALL", "C"}},
+                                    .time_limit = Seconds(60)});
+  std::vector<std::string> folders;
+  bool is_listed = false;
+  for (const std::string_view line : lines_of(answer.err)) {
+    is_listed = line.starts_with("#include <...>") || (is_listed && line.starts_with(' '));
+    if (!is_listed || !line.starts_with(' ')) continue;
+    const fs::path folder = line.substr(1);
+    if (!fs::exists(folder / "stdarg.h") && folder.filename() != "include-fixed") folders.push_back(folder);
+  }
+  return folders;
+}
+
 Toolkit inspect(const fs::path& given) {
   Toolkit found{.nvcc = callable_nvcc(given)};
   const ProcessResult answer = run({.arguments = {found.nvcc, "--version"}, .time_limit = Seconds(60)});
@@ -79,6 +96,7 @@ Toolkit inspect(const fs::path& given) {
   found.root = binary_folder(found.nvcc).parent_path();
   found.include_folder = folder_with(found.root, "include", "cuda_runtime.h");
   found.library_folder = folder_with(found.root, "lib", "libcudart");
+  found.standard_folders = standard_folders_of(found.nvcc);
   return found;
 }
 
@@ -129,6 +147,11 @@ std::optional<fs::path> Toolkit::tool(std::string_view name) const {
     if (auto found = find_program((folder / name).string())) return found;
   }
   return find_program(name);
+}
+
+// conda keeps the headers away from the root, in a folder that has the rest of what Clang looks for too.
+Dialect Toolkit::dialect() const {
+  return {.cuda_root = include_folder.parent_path(), .standard_folders = standard_folders};
 }
 
 const Toolkit& toolkit(const fs::path& nvcc) {

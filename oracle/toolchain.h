@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "program/dialect.h"
+
 namespace cushrink {
 
 struct Toolkit {
@@ -13,10 +15,13 @@ struct Toolkit {
   std::filesystem::path root;
   std::filesystem::path include_folder;
   std::filesystem::path library_folder;
-  std::string version;  // "13.0.88".
+  std::vector<std::string> standard_folders;  // Of its host compiler.
+  std::string version;                        // "13.0.88".
 
   // Beside nvcc or on PATH: "ptxas", "cuobjdump", "compute-sanitizer".
   std::optional<std::filesystem::path> tool(std::string_view name) const;
+  // For Clang to read CUDA with this toolkit's headers.
+  Dialect dialect() const;
 };
 
 // The toolkit of this nvcc, or with an empty path of the one that is installed. Looked up once. Throws

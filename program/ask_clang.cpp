@@ -27,13 +27,13 @@ struct Message {
   std::string name, text, argument;
   Language language;
   std::string cuda_root, architecture;
-  std::vector<std::string> flags;
+  std::vector<std::string> flags, standard_folders;
 };
 
 std::string encode_request(const ClangRequest& request) {
   const Dialect& dialect = request.dialect;
   return wire::encode(Message{request.name, request.text, request.argument, dialect.language, dialect.cuda_root,
-                              dialect.architecture, dialect.flags});
+                              dialect.architecture, dialect.flags, dialect.standard_folders});
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ ClangRequest decode_request(std::string_view bytes) {
   const auto message = wire::decode<Message>(bytes);
   return {message.name,
           message.text,
-          {message.language, message.cuda_root, message.architecture, message.flags},
+          {message.language, message.cuda_root, message.architecture, message.flags, message.standard_folders},
           message.argument};
 }
 

@@ -14,6 +14,8 @@ struct Dialect {
   std::filesystem::path cuda_root;
   std::string architecture = "sm_90";
   std::vector<std::string> flags;  // Only -I, -isystem, -include, -D, -U and -std, with absolute paths.
+  // Where nvcc's host compiler finds the standard libraries, in its order. With none, Clang looks in the usual places.
+  std::vector<std::string> standard_folders;
 };
 
 }  // namespace cushrink

@@ -33,4 +33,6 @@ set(unwanted "/(altivec|hexagon|hvx|opencl|ppc|riscv|arm_mve|arm_sme|arm_sve|vel
 set(headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/)
 set(copy ${PROJECT_BINARY_DIR}/${CUSHRINK_PRIVATE_DIR}/clang)
 file(COPY ${headers} DESTINATION ${copy}/include REGEX ${unwanted} EXCLUDE)
+# Clang includes this in every CUDA program, and a toolkit need not have cuRAND.
+file(CONFIGURE OUTPUT ${copy}/stand-ins/curand_mtgp32_kernel.h CONTENT "")
 install(DIRECTORY ${copy} DESTINATION ${CUSHRINK_PRIVATE_DIR})

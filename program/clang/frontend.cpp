@@ -37,6 +37,13 @@ Arguments language_arguments(const Dialect& dialect) {
     arguments.push_back("--cuda-path=" + dialect.cuda_root.string());
     arguments.push_back("-isystem" + (dialect.cuda_root / "include/cccl").string());
   }
+  if (!dialect.standard_folders.empty()) arguments.emplace_back("-nostdlibinc");
+  // Clang's own headers belong between the C++ library and the C library.
+  for (const std::string& folder : dialect.standard_folders) {
+    const bool is_of_cxx = folder.find("/c++", folder.rfind("/include")) != std::string::npos;
+    arguments.push_back((is_of_cxx ? "-stdlib++-isystem" : "-idirafter") + folder);
+  }
+  arguments.push_back("-idirafter" + (private_folder() / "clang/stand-ins").string());
   return arguments;
 }
 

@@ -24,7 +24,9 @@ Dialect dialect_for(const ScriptOptions& options, const fs::path& file) {
     dialect.language = Language::cuda;
   if (dialect.language != Language::cuda) return dialect;
   try {
-    dialect.cuda_root = toolkit({}).root;
+    Dialect of_toolkit = toolkit({}).dialect();
+    of_toolkit.flags = std::move(dialect.flags);
+    return of_toolkit;
   } catch (const EnvironmentError&) {  // The test may have a compiler of its own. Clang reads what it can.
     dialect.language = Language::cxx;
   }
