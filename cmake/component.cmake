@@ -24,11 +24,18 @@ function(cushrink_component name)
   target_link_libraries(${name} ${scope} ${arg_USES})
 endfunction()
 
+# The build folder is laid out as an installation, so one search path serves both. A path that CMake pads for a later
+# change has empty entries, which hide conda's libraries from the installer.
+function(cushrink_finds_libraries target folder)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH ${folder} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # Puts a worker program or a preloaded library where support/installation.h looks for it.
 function(cushrink_private_file target)
   set(folder ${PROJECT_BINARY_DIR}/${CUSHRINK_PRIVATE_DIR})
-  set_target_properties(${target} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH "$ORIGIN")
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  cushrink_finds_libraries(${target} "$ORIGIN")
   install(TARGETS ${target} RUNTIME_DEPENDENCY_SET libraries
     RUNTIME DESTINATION ${CUSHRINK_PRIVATE_DIR} LIBRARY DESTINATION ${CUSHRINK_PRIVATE_DIR})
   set_property(GLOBAL APPEND PROPERTY CUSHRINK_PRIVATE_FILES ${target})

@@ -1,5 +1,5 @@
 # An installation can be moved, and needs only the CUDA Toolkit and the C and C++ libraries that nvcc itself needs.
-set_target_properties(cushrink PROPERTIES INSTALL_RPATH "$ORIGIN/../${CUSHRINK_PRIVATE_DIR}")
+cushrink_finds_libraries(cushrink "$ORIGIN/../${CUSHRINK_PRIVATE_DIR}")
 install(TARGETS cushrink RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin)
 install(RUNTIME_DEPENDENCY_SET libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|pthread|rt)\\.so"
