@@ -172,14 +172,12 @@ Verdict Judge::quick(Runs& runs) const {
   Verdict verdict = look_for_fault(runs);
   if (!verdict.interesting()) return verdict;
   unsigned objector = 0;
-  return run_guards(
-      runs, [&](const Guard&, unsigned bit) { return (in_quick_ & bit) != 0; }, objector);
+  return run_guards(runs, [&](const Guard&, unsigned bit) { return (in_quick_ & bit) != 0; }, objector);
 }
 
 Verdict Judge::thorough(Runs& runs) {
   unsigned objector = 0;
-  Verdict verdict = run_guards(
-      runs, [](const Guard&, unsigned) { return true; }, objector);
+  Verdict verdict = run_guards(runs, [](const Guard&, unsigned) { return true; }, objector);
   in_quick_ |= objector;
   return verdict;
 }
