@@ -82,6 +82,12 @@ Nodes statements_of(const Node& statement) {
   return statement.is(Kind::block) ? statement.children : Nodes{&statement};
 }
 
+const Node* plain_condition(const Node& choice) {
+  if (!choice.is(Kind::if_statement) || choice.child(Role::init) || choice.flags.is_constexpr) return nullptr;
+  const Node* condition = choice.child(Role::condition);
+  return condition && condition->is_expression() ? condition : nullptr;
+}
+
 std::size_t count_tokens(const Material& material, Range range) { return tokens_in(material.tokens, range).size(); }
 
 }  // namespace cushrink

@@ -29,6 +29,8 @@ Range initialiser_range(const Material& material, const Node& variable);
 Range unwrapped(const Node& statement, const Node& place);
 // A block's statements, or the statement alone.
 Nodes statements_of(const Node& statement);
+// The condition of an `if` whose head is one expression that is decided at run time. Otherwise null.
+const Node* plain_condition(const Node& choice);
 
 std::size_t count_tokens(const Material& material, Range range);
 

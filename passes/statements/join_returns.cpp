@@ -29,9 +29,8 @@ class JoinReturns final : public Pass {
 
   void propose(const Material& material, Proposals& out) const override {
     for (const Node* choice : material.syntax->all(Kind::if_statement)) {
-      const Node* condition = choice->child(Role::condition);
-      if (!condition || !condition->is_expression() || choice->child(Role::init) || choice->flags.is_constexpr)
-        continue;
+      const Node* condition = plain_condition(*choice);
+      if (!condition) continue;
       const Node* alternative = alternative_of(*choice);
       const Node* first = returned_by(choice->child(Role::body));
       const Node* second = returned_by(alternative);

@@ -4,11 +4,9 @@
 namespace cushrink {
 namespace {
 
-// Its condition is a plain expression, and it has no other head.
 bool is_plain_if(const Node* statement) {
-  const Node* condition = statement && statement->is(Kind::if_statement) ? statement->child(Role::condition) : nullptr;
-  return condition && condition->is_expression() && condition->type.is_scalar() && statement->child(Role::body) &&
-         !statement->child(Role::init) && !statement->flags.is_constexpr;
+  const Node* condition = statement ? plain_condition(*statement) : nullptr;
+  return condition && condition->type.is_scalar() && statement->child(Role::body);
 }
 
 // The `a = b` that is all of a branch.
