@@ -16,7 +16,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 add_subdirectory(support)
-add_subdirectory(program)
+add_subdirectory(source)
 add_subdirectory(passes)
 add_subdirectory(emulator)
 add_subdirectory(oracle)

@@ -18,7 +18,6 @@ dependencies:
   - fmt 10.*
   - nlohmann_json
   - gmock
-  - rapidcheck
   - zlib
   - zstd
   - libxml2-devel

@@ -8,7 +8,7 @@
 
 #include "helpers/dialects.h"
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 #include "support/process.h"
 
 namespace cushrink {

@@ -4,9 +4,9 @@
 
 #include "oracle/examination.h"
 #include "oracle/toolchain.h"
-#include "program/format.h"
-#include "program/sanitize.h"
 #include "report/text.h"
+#include "source/format.h"
+#include "source/sanitize.h"
 #include "support/confinement.h"
 #include "support/errors.h"
 #include "support/files.h"

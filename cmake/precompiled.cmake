@@ -5,7 +5,7 @@ set(standard_headers
   <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 
 target_precompile_headers(support PRIVATE ${standard_headers} <nlohmann/json.hpp>)
-foreach(target IN ITEMS program passes oracle report reducer cli)
+foreach(target IN ITEMS source passes oracle report reducer cli)
   target_precompile_headers(${target} REUSE_FROM support)
 endforeach()
 target_precompile_headers(emulator PRIVATE ${standard_headers})

@@ -1,5 +1,5 @@
 cushrink_component(oracle FOLDERS cause compilation input launch launch/isolate program script
-  USES emulator program ${CMAKE_DL_LIBS})
+  USES emulator source ${CMAKE_DL_LIBS})
 target_include_directories(oracle SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUSHRINK_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\"")

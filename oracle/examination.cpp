@@ -20,9 +20,9 @@ using Kind = Divergence::Kind;
 using Clock = std::chrono::steady_clock;
 
 // On top of what a plain run may take. racecheck can need a hundred times as long, and is not waited for.
-constexpr double kSanitizerSeconds = 8;
+constexpr double sanitizer_seconds = 8;
 // For experiments on a program that has no runs to go by.
-constexpr double kSecondsToCompile = 120;
+constexpr double seconds_to_compile = 120;
 
 // Enough to learn the noise, to meet a fault that one run in four shows, and to measure a flaky one's rate.
 void repeat_runs(Comparison& comparison, const Settings& settings, std::optional<Kind> expected) {
@@ -43,7 +43,7 @@ void repeat_runs(Comparison& comparison, const Settings& settings, std::optional
 }
 
 void refuse_what_cannot_run(const Both<Run>& runs, const Settings& settings) {
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     const Run& run = runs[side];
     if (!run.trace.needs_gpu.empty()) {
       throw EnvironmentError(
@@ -72,7 +72,7 @@ void add_notes(Examination& examination, const Comparison& comparison) {
   const Both<Run>& runs = comparison.example();
   if (const std::string& line = comparison.yardstick().noise.example; !line.empty())
     notes.push_back(fmt::format("Text that changes from run to run was masked, as in {}.", excerpt(line)));
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     if (comparison.varies(side))
       notes.push_back(fmt::format("The {} build's results change from run to run.", side_name(side)));
   }
@@ -121,7 +121,7 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
                   Extras extras) {
   const Settings& settings = examination.settings;
   const auto sanitize = [&](Limits limits) {
-    limits.seconds += kSanitizerSeconds;
+    limits.seconds += sanitizer_seconds;
     return run_compute_sanitizer(examination.source, settings, executables.debug, limits);
   };
   std::future<std::optional<std::vector<Finding>>> sanitizing;
@@ -137,7 +137,7 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
 
   const Side sound = sound_side(examination.divergence);
   builds.emulator_agrees = check.complete && comparison.agree(builds.runs[sound], *check.runs[sound]);
-  for (const Side side : kSides) builds.steady[side] = !comparison.varies(side);
+  for (const Side side : both_sides) builds.steady[side] = !comparison.varies(side);
   builds.sanitized = check.sanitized;
   examination.checked = check.complete;
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());
@@ -164,8 +164,8 @@ void examine_runs(Examination& examination, const Both<Executable>& executables,
 }  // namespace
 
 std::string_view name(Divergence::Kind kind) {
-  static constexpr std::string_view kNames[] = {"none", "output", "exit", "fault", "hang", "launch", "compiler-crash"};
-  return kNames[static_cast<int>(kind)];
+  static constexpr std::string_view names[] = {"none", "output", "exit", "fault", "hang", "launch", "compiler-crash"};
+  return names[static_cast<int>(kind)];
 }
 
 Examination examine(const Source& source, const Settings& settings, Extras extras) {
@@ -191,10 +191,10 @@ Examination examine(const Source& source, const Settings& settings, Extras extra
   }
   if (!examination.builds)
     examination.builds = std::make_shared<Builds>(
-        Builds{.executables = executables, .yardstick = {.compile_seconds = kSecondsToCompile}, .ran = false});
+        Builds{.executables = executables, .yardstick = {.compile_seconds = seconds_to_compile}, .ran = false});
 
   const Both<std::string> sass = listings.get();
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     Behaviour& behaviour = side == Side::debug ? examination.debug : examination.release;
     behaviour =
         behaviour_of(executables[side], source, examination.builds->ran ? &examination.builds->runs[side] : nullptr);

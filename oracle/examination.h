@@ -8,7 +8,7 @@
 
 #include "oracle/finding.h"
 #include "oracle/settings.h"
-#include "program/source.h"
+#include "source/source.h"
 #include "support/process.h"
 
 namespace cushrink {

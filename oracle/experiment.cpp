@@ -62,7 +62,7 @@ ExperimentResult try_experiment(const Examination& examination, const Experiment
   }
 
   Comparison comparison(settings, executables, yardstick);
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     const bool same_device = is_emulated(settings, side) == is_emulated(examination.settings, side);
     if (is_unchanged(side) && same_device && builds.steady[side]) comparison.reuse(side, builds.runs[side]);
   }

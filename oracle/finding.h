@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "emulator/finding.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

@@ -11,14 +11,14 @@ namespace cushrink {
 using Trial = std::function<bool()>;
 
 // The chance that either test below decides wrongly.
-inline constexpr double kFlakyError = 0.05;
-inline constexpr int kMostTrials = 200;
+inline constexpr double flaky_error = 0.05;
+inline constexpr int most_trials = 200;
 
 // Whether the fault shows at all. Stops at the first run that shows it, or when a candidate with the original's rate
 // would have shown it by now. With a rate of 1 that is one run.
 inline bool shows_fault(double rate, const Trial& trial) {
   double chance_of_none = 1;
-  for (int runs = 0; runs < kMostTrials && chance_of_none > kFlakyError; ++runs) {
+  for (int runs = 0; runs < most_trials && chance_of_none > flaky_error; ++runs) {
     if (trial()) return true;
     chance_of_none *= 1 - rate;
   }
@@ -29,9 +29,9 @@ inline bool shows_fault(double rate, const Trial& trial) {
 inline bool keeps_rate(double rate, const Trial& trial) {
   const double kept = std::min(rate, 0.9);  // One run without the fault never settles it.
   const double collapsed = kept / 4;
-  const double enough = std::log((1 - kFlakyError) / kFlakyError);
+  const double enough = std::log((1 - flaky_error) / flaky_error);
   double evidence = 0;
-  for (int runs = 0; runs < kMostTrials && std::abs(evidence) < enough; ++runs)
+  for (int runs = 0; runs < most_trials && std::abs(evidence) < enough; ++runs)
     evidence += trial() ? std::log(kept / collapsed) : std::log((1 - kept) / (1 - collapsed));
   return evidence > 0;
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracle/settings.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

@@ -6,18 +6,18 @@
 #include "emulator/runtime/protocol.h"
 #include "oracle/program/builds.h"
 #include "oracle/program/stepping.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kMostSuspects = 6;
+constexpr std::size_t most_suspects = 6;
 
 std::optional<Launch> record(const Examination& examination, std::uint64_t number) {
   const Side side = sound_side(examination.divergence);
   RunRequest request{is_emulated(examination.settings, side),
                      examination.builds->yardstick.limits[side],
-                     {{protocol::kSnapshot, std::to_string(number)}}};
+                     {{protocol::snapshot_variable, std::to_string(number)}}};
   request.limits.seconds += 60;
   const Run run = run_executable(examination.builds->executables[side], examination.settings, request);
   const Trace::Snapshot& snapshot = run.trace.snapshot;
@@ -74,7 +74,7 @@ void record_suspects(const Examination& examination, const std::function<bool(La
   if (!examination.builds->ran) return;
   std::set<std::uint64_t> offered;
   for (const std::uint64_t number : suspects(examination)) {
-    if (offered.size() == kMostSuspects) return;
+    if (offered.size() == most_suspects) return;
     if (!offered.insert(number).second) continue;
     if (std::optional<Launch> launch = record(examination, number); launch && take(std::move(*launch))) return;
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "program/dialect.h"
+#include "source/dialect.h"
 
 namespace cushrink {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "program/profile.h"
-#include "program/source.h"
+#include "source/profile.h"
+#include "source/source.h"
 
 namespace cushrink {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "program/dialect.h"
+#include "source/dialect.h"
 
 namespace cushrink {
 

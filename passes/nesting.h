@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/edit.h"
+#include "source/edit.h"
 
 // For an edit whose places may lie inside each other, as in `f(f(x))`.
 namespace cushrink {

@@ -3,11 +3,11 @@
 #include <string_view>
 #include <vector>
 
-#include "program/dialect.h"
-#include "program/edit.h"
-#include "program/profile.h"
-#include "program/source.h"
-#include "program/tokens.h"
+#include "source/dialect.h"
+#include "source/edit.h"
+#include "source/profile.h"
+#include "source/source.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

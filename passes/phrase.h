@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 // Expressions that are moved or made up, with the parentheses that their new place needs and no others.
 namespace cushrink {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "passes/nesting.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 // Edits that several passes make, done so that the text stays well formed.
 namespace cushrink {

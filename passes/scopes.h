@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 // What is done with a variable or a parameter, read from its uses.
 namespace cushrink {

@@ -15,13 +15,13 @@ JobOptions settled(JobOptions options) {
   return options;
 }
 
-Examination examine_input(const Input& input, Narrator& narrator, Extras extras = {}) {
-  narrator.set_size_before(measure(input.source.text()));
-  narrator.begin("examining");
-  narrator.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
+Examination examine_input(const Input& input, ProgressReporter& reporter, Extras extras = {}) {
+  reporter.set_size_before(measure(input.source.text()));
+  reporter.begin("examining");
+  reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
   Examination examination =
-      with_retries(kFirstRetryPause, [&] { return examine(input.source, input.settings, extras); });
-  for (const std::string& note : examination.notes) narrator.note(note);
+      with_retries(first_retry_pause, [&] { return examine(input.source, input.settings, extras); });
+  for (const std::string& note : examination.notes) reporter.note(note);
   return examination;
 }
 
@@ -33,12 +33,12 @@ Report first_report(const JobOptions& options, const Input& input, const Examina
   return report;
 }
 
-Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, Narrator& narrator) {
+Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, ProgressReporter& reporter) {
   const auto warming = launch::warm_up(input.source, input.settings);
-  const Examination examination = examine_input(input, narrator);
+  const Examination examination = examine_input(input, reporter);
   job.report = first_report(job.options, input, examination);
-  if (examination.has_fault()) return Reduction(folder, {std::move(job)}, narrator).start(examination);
-  job.progress = narrator.progress();
+  if (examination.has_fault()) return Reduction(folder, {std::move(job)}, reporter).start(examination);
+  job.progress = reporter.progress();
   job.progress.stage = JobRecord::finished;
   job.report.seconds = job.progress.seconds;
   job.report.finished = true;
@@ -50,40 +50,40 @@ Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& in
 }  // namespace
 
 Report check(const JobOptions& given, const Listener& listener) {
-  Narrator narrator(listener);
+  ProgressReporter reporter(listener);
   const JobOptions options = settled(given);
   const Input input = load_input(options.inputs, options.settings);
   std::optional<JobFolder> folder;
   if (!options.folder.empty()) folder.emplace(options.folder).start_afresh(options.force, options.inputs);
 
-  const Examination examination = examine_input(input, narrator, {.sass = folder.has_value()});
+  const Examination examination = examine_input(input, reporter, {.sass = folder.has_value()});
   Report report = first_report(options, input, examination);
   try {
     if (examination.has_fault()) {
-      narrator.begin("diagnosing");
-      report.cause = with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice); });
+      reporter.begin("diagnosing");
+      report.cause = with_retries(first_retry_pause, [&] { return diagnose(examination, Depth::advice); });
       if (report.cause.kind == "unknown" && !examination.checked) {
-        narrator.begin("isolating");
-        with_retries(kFirstRetryPause, [&] { complete_cause_by_launch(report.cause, examination); });
+        reporter.begin("isolating");
+        with_retries(first_retry_pause, [&] { complete_cause_by_launch(report.cause, examination); });
       }
     }
     report.finished = true;
   } catch (const Stopped&) {
     report.finished = false;
   }
-  report.seconds = narrator.progress().seconds;
+  report.seconds = reporter.progress().seconds;
   if (folder) write_reports(report, folder->path());
   return report;
 }
 
 Report reduce(const JobOptions& given, const Listener& listener) {
-  Narrator narrator(listener);
+  ProgressReporter reporter(listener);
   JobRecord job{.options = settled(given), .progress = {.stage = "examining"}};
   const Input input = load_input(given.inputs, job.options.settings);
   const JobFolder folder(given.folder);
   folder.start_afresh(given.force, given.inputs);
   save_checkpoint(folder.path(), job, {});
-  return reduce_from_start(folder, std::move(job), input, narrator);
+  return reduce_from_start(folder, std::move(job), input, reporter);
 }
 
 Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
@@ -94,12 +94,12 @@ Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
   checkpoint = load_checkpoint(path, [](const std::string&) {});
   JobRecord& job = checkpoint.job;
   job.options.settings.jobs = jobs;
-  Narrator narrator(listener, job.progress);
-  if (!job.subject.is_null()) return Reduction(folder, std::move(checkpoint), narrator).resume();
+  ProgressReporter reporter(listener, job.progress);
+  if (!job.subject.is_null()) return Reduction(folder, std::move(checkpoint), reporter).resume();
 
   std::vector<fs::path> inputs = job.options.inputs;
   for (fs::path& input : inputs) input = job.options.settings.working_folder / input;
-  return reduce_from_start(folder, job, load_input(inputs, job.options.settings), narrator);
+  return reduce_from_start(folder, job, load_input(inputs, job.options.settings), reporter);
 }
 
 JobStatus status(const fs::path& folder) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

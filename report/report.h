@@ -10,8 +10,8 @@
 
 #include "oracle/cause.h"
 #include "oracle/examination.h"
-#include "program/source.h"
-#include "program/tokens.h"
+#include "source/source.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

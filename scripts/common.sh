@@ -10,7 +10,7 @@ apt_packages_for() {
   case $1 in
     build)
       echo clang-22 libclang-22-dev llvm-22-dev lld-22 g++ cmake ninja-build xz-utils libtbb-dev libcli11-dev \
-        libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev libzstd-dev zlib1g-dev \
+        libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libzstd-dev zlib1g-dev \
         "$(apt_offers libboost1.81-dev && echo libboost1.81-dev || echo libboost-dev)"
       ;;
     test) echo python3 patch slurmctld slurmd slurm-client munge chromium ;;

@@ -13,7 +13,7 @@ cudaError_t allocate(void** pointer, std::size_t size, cudaMemoryType type) {
     if (runtime.fault != cudaSuccess) return runtime.fault;
     if (size == 0 || !pointer) return answer(pointer, nullptr);
     const Memory kind = type == cudaMemoryTypeDevice ? Memory::device : Memory::shared_with_host;
-    const emulator::Address address = size <= kMemoryBytes ? runtime.device.allocate(size, kind) : 0;
+    const emulator::Address address = size <= device_memory_bytes ? runtime.device.allocate(size, kind) : 0;
     if (address == 0) return cudaErrorMemoryAllocation;
     runtime.memory_types[address] = type;
     return answer(pointer, pointer_to(address));
@@ -89,8 +89,8 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return call([&](Runtime& runtime) {
     std::size_t used = 0;
     for (const auto& [address, type] : runtime.memory_types) used += runtime.device.find(address).size;
-    if (total) *total = kMemoryBytes;
-    if (free) *free = kMemoryBytes - std::min(used, kMemoryBytes);
+    if (total) *total = device_memory_bytes;
+    if (free) *free = device_memory_bytes - std::min(used, device_memory_bytes);
     return cudaSuccess;
   });
 }

@@ -15,7 +15,7 @@ struct Error {
 };
 
 Error describe(cudaError_t code) {
-  static constexpr Error kErrors[] = {
+  static constexpr Error errors[] = {
       {cudaSuccess, "cudaSuccess", "no error"},
       {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
       {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
@@ -41,7 +41,7 @@ Error describe(cudaError_t code) {
       {cudaErrorNotSupported, "cudaErrorNotSupported", "operation not supported"},
       {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
   };
-  for (const Error& error : kErrors)
+  for (const Error& error : errors)
     if (error.code == code) return error;
   return {code, "unrecognized error code", "unrecognized error code"};
 }

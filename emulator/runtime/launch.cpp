@@ -40,7 +40,7 @@ std::vector<std::byte> lay_out(const emulator::Kernel& kernel, void** arguments)
 }
 
 void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchRequest request, std::uint64_t launch) {
-  static const std::uint64_t budget = protocol::number_setting(protocol::kBudget, UINT64_MAX);
+  static const std::uint64_t budget = protocol::number_setting(protocol::budget_variable, UINT64_MAX);
   request.budget = budget - std::min(budget, instructions);
   // PTX that ptxas has not seen has frames of another size than the program's own.
   request.stack_limit = runtime.limits[cudaLimitStackSize] * (runtime.resources.registers.empty() ? 64 : 1);
@@ -141,7 +141,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
   return call_with_kernel(function, [&](Runtime&, LoadedKernel& loaded) {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
     const std::size_t total = loaded.kernel->static_shared_bytes + value;
-    if (value < 0 || total > kSharedBytesOptIn) return cudaErrorInvalidValue;
+    if (value < 0 || total > opt_in_shared_bytes) return cudaErrorInvalidValue;
     loaded.shared_limit = total;
     return cudaSuccess;
   });
@@ -162,7 +162,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     const int lanes = (threads + 31) / 32 * 32;
     const std::size_t shared = std::max<std::size_t>(loaded.kernel->static_shared_bytes + shared_bytes, 1);
     return answer(blocks, std::min({32, 2048 / lanes, 65536 / (lanes * std::max(loaded.registers, 1)),
-                                    static_cast<int>(kSharedBytesOptIn / shared)}));
+                                    static_cast<int>(opt_in_shared_bytes / shared)}));
   });
 }
 

@@ -13,25 +13,25 @@
 // How the oracle and the libraries that it preloads into a program talk: environment variables in, a trace out.
 namespace cushrink::protocol {
 
-inline constexpr const char* kTrace = "CUSHRINK_TRACE";          // A file to append to. Standard error if unset.
-inline constexpr const char* kPtx = "CUSHRINK_PTX";              // Files, parted by colons and searched in order.
-inline constexpr const char* kResources = "CUSHRINK_RESOURCES";  // A file with the output of `ptxas -v`.
-inline constexpr const char* kCheck = "CUSHRINK_CHECK";          // 1 turns the checker on.
-inline constexpr const char* kBudget = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
-inline constexpr const char* kMemory = "CUSHRINK_MEMORY";        // Bytes that may be allocated through CUDA at once.
-inline constexpr const char* kRoot = "CUSHRINK_ROOT";            // The folder that stands in for the file system.
-inline constexpr const char* kProject = "CUSHRINK_PROJECT";      // Where else relative paths are looked for.
-inline constexpr const char* kCommands = "CUSHRINK_COMMANDS";    // 1 traces the compilers that a build starts.
+inline constexpr const char* trace_variable = "CUSHRINK_TRACE";  // A file to append to. Standard error if unset.
+inline constexpr const char* ptx_variable = "CUSHRINK_PTX";      // Files, parted by colons and searched in order.
+inline constexpr const char* resources_variable = "CUSHRINK_RESOURCES";  // A file with the output of `ptxas -v`.
+inline constexpr const char* check_variable = "CUSHRINK_CHECK";          // 1 turns the checker on.
+inline constexpr const char* budget_variable = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
+inline constexpr const char* memory_variable = "CUSHRINK_MEMORY";  // Bytes that may be allocated through CUDA at once.
+inline constexpr const char* root_variable = "CUSHRINK_ROOT";      // The folder that stands in for the file system.
+inline constexpr const char* project_variable = "CUSHRINK_PROJECT";    // Where else relative paths are looked for.
+inline constexpr const char* commands_variable = "CUSHRINK_COMMANDS";  // 1 traces the compilers that a build starts.
 // With a stride, the recorder waits for launches and traces the memory after those from the first to the last.
-inline constexpr const char* kStride = "CUSHRINK_STRIDE";
-inline constexpr const char* kFirst = "CUSHRINK_FIRST";
-inline constexpr const char* kLast = "CUSHRINK_LAST";
+inline constexpr const char* stride_variable = "CUSHRINK_STRIDE";
+inline constexpr const char* first_variable = "CUSHRINK_FIRST";
+inline constexpr const char* last_variable = "CUSHRINK_LAST";
 // The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
-inline constexpr const char* kSnapshot = "CUSHRINK_SNAPSHOT";
-inline constexpr const char* kSnapshotFile = "CUSHRINK_SNAPSHOT_FILE";
+inline constexpr const char* snapshot_variable = "CUSHRINK_SNAPSHOT";
+inline constexpr const char* snapshot_file_variable = "CUSHRINK_SNAPSHOT_FILE";
 
 // The exit status of a program that a library ended. The trace says why.
-inline constexpr int kEnded = 86;
+inline constexpr int ended_status = 86;
 
 inline std::string text_setting(const char* variable) {
   const char* value = std::getenv(variable);
@@ -57,9 +57,9 @@ std::string trace_field(const Field& field) {
 }
 
 inline void write_trace(std::string_view line) {
-  static const char* const path = std::getenv(kTrace);
+  static const char* const path = std::getenv(trace_variable);
   static const int file = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : STDERR_FILENO;
-  if (write(file, line.data(), line.size()) < 0) _exit(kEnded);
+  if (write(file, line.data(), line.size()) < 0) _exit(ended_status);
 }
 
 // Appends one line of tab-separated fields, at once, so that it survives a crash. oracle/program/trace.cpp reads it.
@@ -74,7 +74,7 @@ void trace(const char* event, const Fields&... fields) {
 template <typename... Fields>
 [[noreturn]] void end_with(const char* event, const Fields&... fields) {
   trace(event, fields...);
-  _exit(kEnded);
+  _exit(ended_status);
 }
 
 }  // namespace cushrink::protocol

@@ -10,7 +10,7 @@ namespace {
 
 // The limits are those of a Hopper GPU. Whatever is not listed is 0: a feature that the emulator lacks.
 int attribute_value(const Runtime& runtime, cudaDeviceAttr attribute) {
-  static constexpr std::pair<cudaDeviceAttr, int> kValues[] = {
+  static constexpr std::pair<cudaDeviceAttr, int> values[] = {
       {cudaDevAttrMaxThreadsPerBlock, 1024},
       {cudaDevAttrMaxBlockDimX, 1024},
       {cudaDevAttrMaxBlockDimY, 1024},
@@ -18,16 +18,16 @@ int attribute_value(const Runtime& runtime, cudaDeviceAttr attribute) {
       {cudaDevAttrMaxGridDimX, INT32_MAX},
       {cudaDevAttrMaxGridDimY, 65535},
       {cudaDevAttrMaxGridDimZ, 65535},
-      {cudaDevAttrMaxSharedMemoryPerBlock, kSharedBytes},
-      {cudaDevAttrMaxSharedMemoryPerBlockOptin, kSharedBytesOptIn},
-      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, kSharedBytesOptIn + 1024},
+      {cudaDevAttrMaxSharedMemoryPerBlock, default_shared_bytes},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, opt_in_shared_bytes},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, opt_in_shared_bytes + 1024},
       {cudaDevAttrReservedSharedMemoryPerBlock, 1024},
       {cudaDevAttrTotalConstantMemory, 65536},
       {cudaDevAttrWarpSize, 32},
       {cudaDevAttrMaxPitch, INT32_MAX},
       {cudaDevAttrMaxRegistersPerBlock, 65536},
       {cudaDevAttrMaxRegistersPerMultiprocessor, 65536},
-      {cudaDevAttrMultiProcessorCount, kMultiprocessors},
+      {cudaDevAttrMultiProcessorCount, multiprocessor_count},
       {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
       {cudaDevAttrMaxBlocksPerMultiprocessor, 32},
       {cudaDevAttrClockRate, 1'000'000},
@@ -45,7 +45,7 @@ int attribute_value(const Runtime& runtime, cudaDeviceAttr attribute) {
   };
   if (attribute == cudaDevAttrComputeCapabilityMajor) return runtime.architecture / 10;
   if (attribute == cudaDevAttrComputeCapabilityMinor) return runtime.architecture % 10;
-  for (const auto& [key, value] : kValues)
+  for (const auto& [key, value] : values)
     if (key == attribute) return value;
   return 0;
 }
@@ -53,7 +53,7 @@ int attribute_value(const Runtime& runtime, cudaDeviceAttr attribute) {
 cudaDeviceProp properties_of(const Runtime& runtime) {
   const auto value = [&](cudaDeviceAttr attribute) { return attribute_value(runtime, attribute); };
   cudaDeviceProp device{.name = "cushrink emulator"};
-  device.totalGlobalMem = kMemoryBytes;
+  device.totalGlobalMem = device_memory_bytes;
   device.major = value(cudaDevAttrComputeCapabilityMajor);
   device.minor = value(cudaDevAttrComputeCapabilityMinor);
   for (int axis = 0; axis < 3; ++axis) {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "emulator/runtime/protocol.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink::runtime {
 namespace {
@@ -17,9 +17,9 @@ std::string contents(const std::string& path) {
 }
 
 int architecture_of(const std::string& ptx) {
-  constexpr std::string_view kTarget = ".target sm_";
-  const std::size_t at = ptx.find(kTarget);
-  return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&ptx[at + kTarget.size()], nullptr, 10));
+  constexpr std::string_view target = ".target sm_";
+  const std::size_t at = ptx.find(target);
+  return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&ptx[at + target.size()], nullptr, 10));
 }
 
 // The PTX may come from another compiler than the program's, which spells some names differently.
@@ -35,10 +35,10 @@ const Symbol* find_symbol(const std::vector<Symbol>& symbols, const std::string&
 }  // namespace
 
 Runtime::Runtime()
-    : device(protocol::number_setting(protocol::kCheck, 0) != 0, kMemoryBytes),
-      resources(emulator::parse_resources(contents(protocol::text_setting(protocol::kResources)))),
+    : device(protocol::number_setting(protocol::check_variable, 0) != 0, device_memory_bytes),
+      resources(emulator::parse_resources(contents(protocol::text_setting(protocol::resources_variable)))),
       limits{{cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 8650752}, {cudaLimitMallocHeapSize, 8 << 20}} {
-  std::istringstream paths(protocol::text_setting(protocol::kPtx));
+  std::istringstream paths(protocol::text_setting(protocol::ptx_variable));
   try {
     for (std::string path; std::getline(paths, path, ':');) {
       const std::string ptx = contents(path);

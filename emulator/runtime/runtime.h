@@ -18,17 +18,17 @@
 
 namespace cushrink::runtime {
 
-inline constexpr int kMultiprocessors = 4;  // Few, so that a grid that is sized by them stays cheap.
-inline constexpr std::size_t kMemoryBytes = std::size_t{16} << 30;
-inline constexpr int kSharedBytes = 48 << 10;
-inline constexpr int kSharedBytesOptIn = 227 << 10;
+inline constexpr int multiprocessor_count = 4;  // Few, so that a grid that is sized by them stays cheap.
+inline constexpr std::size_t device_memory_bytes = std::size_t{16} << 30;
+inline constexpr int default_shared_bytes = 48 << 10;
+inline constexpr int opt_in_shared_bytes = 227 << 10;
 
 struct LoadedKernel {
   const emulator::Module* module = nullptr;
   const emulator::Kernel* kernel = nullptr;
   bool from_first_file = true;
   int registers = 0;
-  std::size_t shared_limit = kSharedBytes;
+  std::size_t shared_limit = default_shared_bytes;
 };
 
 // The one emulated device of the process. All work is done by the time the call that asks for it returns.

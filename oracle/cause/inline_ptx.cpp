@@ -7,7 +7,7 @@
 #include <map>
 
 #include "oracle/cause/hypotheses.h"
-#include "program/asm_statement.h"
+#include "source/asm_statement.h"
 
 namespace cushrink::cause {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "oracle/cause.h"
-#include "program/syntax.h"
-#include "program/tokens.h"
+#include "source/syntax.h"
+#include "source/tokens.h"
 #include "support/memo.h"
 
 namespace cushrink::cause {

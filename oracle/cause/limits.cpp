@@ -7,7 +7,7 @@
 
 #include "oracle/cause/findings.h"
 #include "oracle/cause/hypotheses.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink::cause {
 namespace {

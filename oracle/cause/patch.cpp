@@ -7,7 +7,7 @@
 #include <sstream>
 #include <vector>
 
-#include "program/splice.h"
+#include "source/splice.h"
 
 namespace cushrink::cause {
 namespace {

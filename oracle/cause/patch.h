@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink::cause {
 

@@ -44,8 +44,8 @@ std::string masked(std::string_view message, bool is_assertion) {
 }  // namespace
 
 std::string_view name(CompilerFailure::Kind kind) {
-  static constexpr std::string_view kNames[] = {"crash", "hang", "refusal"};
-  return kNames[static_cast<int>(kind)];
+  static constexpr std::string_view names[] = {"crash", "hang", "refusal"};
+  return names[static_cast<int>(kind)];
 }
 
 CompilerFailure CompilerFailure::of(const std::string& stage, const ProcessResult& result) {

@@ -12,8 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerFailure, kind, stage, signature)
 namespace compilation {
 namespace {
 
-constexpr Seconds kShortestLimit{10};
-constexpr double kSlowdownAllowed = 10;
+constexpr Seconds shortest_limit{10};
+constexpr double slowdown_allowed = 10;
 
 std::optional<Identity> run_stages(const Examination& examination) {
   const std::optional<Side> failing = examination.divergence.failing;
@@ -21,7 +21,7 @@ std::optional<Identity> run_stages(const Examination& examination) {
   const Side other_side = identity.side == Side::debug ? Side::release : Side::debug;
   const Executable& other = examination.builds->executables[other_side];
   // The build that works says how long is too long.
-  const Seconds limit = std::max(kShortestLimit, (failing ? other.compiler.time : Seconds(6)) * kSlowdownAllowed);
+  const Seconds limit = std::max(shortest_limit, (failing ? other.compiler.time : Seconds(6)) * slowdown_allowed);
   const auto follow_side = [&](Side side) {
     return follow(plan_for(examination.settings, side, identity.extent, identity.file_name), examination.source.text(),
                   limit);
@@ -36,7 +36,7 @@ std::optional<Identity> run_stages(const Examination& examination) {
     identity.other_side_builds = failing && (other.compiled() || !follow_side(other_side).failure);
     identity.steps = ending.steps;
     const bool hangs = identity.failure.kind == CompilerFailure::Kind::hang;
-    identity.time_limit = (hangs ? limit : std::max(kShortestLimit, ending.time * kSlowdownAllowed)).count();
+    identity.time_limit = (hangs ? limit : std::max(shortest_limit, ending.time * slowdown_allowed)).count();
     return identity;
   }
   return {};

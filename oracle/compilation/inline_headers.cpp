@@ -4,8 +4,8 @@
 #include "oracle/compilation/compilation_subject.h"
 #include "oracle/compilation/shortcuts.h"
 #include "oracle/program/text.h"
-#include "program/kept_regions.h"
-#include "program/tokens.h"
+#include "source/kept_regions.h"
+#include "source/tokens.h"
 #include "support/files.h"
 
 namespace cushrink {

@@ -2,14 +2,14 @@
 
 #include "oracle/launch/rig.h"
 #include "oracle/program/text.h"
-#include "program/slice.h"
-#include "program/tokens.h"
+#include "source/slice.h"
+#include "source/tokens.h"
 
 namespace cushrink::compilation {
 namespace {
 
 // With more, the search finds the kernel sooner than trying each would.
-constexpr std::size_t kMostKernels = 8;
+constexpr std::size_t most_kernels = 8;
 
 std::vector<std::string> kernels_in(std::string_view ptx) {
   constexpr std::string_view mark = ".entry ";
@@ -36,7 +36,7 @@ Source without_includes(const Source& source) {
 void offer_kernel_slices(const Examination& examination, const std::function<bool(const Source&)>& take) {
   const std::vector<std::string> kernels =
       kernels_in(examination.release.ptx.empty() ? examination.debug.ptx : examination.release.ptx);
-  if (kernels.size() > kMostKernels) return;
+  if (kernels.size() > most_kernels) return;
   std::vector<Source> with_includes;
   for (const std::string& kernel : kernels) {
     const std::optional<Slice> slice = slice_kernel(examination.source, dialect_of(examination.settings), kernel);

@@ -7,7 +7,7 @@
 namespace cushrink::compilation {
 namespace {
 
-constexpr std::size_t kMemoryLimit = std::size_t{16} << 30;
+constexpr std::size_t memory_limit = std::size_t{16} << 30;
 
 std::string stage_of(const std::vector<std::string>& words) {
   std::string tool = fs::path(words.front()).filename();
@@ -43,7 +43,7 @@ ProcessResult Plan::run_step(const Step& step, const fs::path& folder, Seconds t
                               .folder = folder,
                               .environment = environment,
                               .time_limit = time_limit,
-                              .memory_limit = kMemoryLimit});
+                              .memory_limit = memory_limit});
   if (result.end != ProcessResult::End::memory_limit && result.end != ProcessResult::End::output_limit)
     refuse_broken_machine(result);
   return result;

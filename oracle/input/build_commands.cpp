@@ -16,7 +16,7 @@ namespace {
 
 // Tools such as `find` look past the recorder, so the folder is copied ahead. What is left out comes when it is opened.
 void copy_ahead(const fs::path& folder, const View& view) {
-  constexpr std::uintmax_t kLargestFile = 1 << 20;
+  constexpr std::uintmax_t largest_file = 1 << 20;
   int files_left = 20000;
   std::error_code ignored;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
@@ -29,7 +29,7 @@ void copy_ahead(const fs::path& folder, const View& view) {
       } else {
         fs::create_directory(view.place(path), ignored);
       }
-    } else if (entry->file_size(ignored) <= kLargestFile) {
+    } else if (entry->file_size(ignored) <= largest_file) {
       fs::copy_file(path, view.place(path), ignored);
     }
   }
@@ -108,7 +108,7 @@ Build watch(const fs::path& folder, const Settings& settings, Side side) {
   copy_ahead(folder, *view);
   Command command = view->command(view->shell(line));
   const char* const path = std::getenv("PATH");
-  command.environment.insert({{protocol::kCommands, "1"},
+  command.environment.insert({{protocol::commands_variable, "1"},
                               {"MAKEFLAGS", "B"},
                               {"CCACHE_DISABLE", "1"},
                               {"PATH", fmt::format("{}:{}", settings.build(side).nvcc.parent_path().string(),

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "oracle/input/definitions.h"
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

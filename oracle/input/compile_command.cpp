@@ -29,7 +29,7 @@ struct Option {
   Role role;
 };
 
-constexpr Option kOptions[] = {
+constexpr Option known_options[] = {
     {"-I", "--include-path", Role::include_folder},
     {"-iquote", "-iquote", Role::include_folder},
     {"-isystem", "--system-include", Role::kept_path},
@@ -58,7 +58,7 @@ constexpr Option kOptions[] = {
     {"-Xcudafe", "-Xcudafe", Role::dropped},
 };
 
-constexpr std::string_view kNvccSwitches[] = {"use_fast_math",
+constexpr std::string_view nvcc_switches[] = {"use_fast_math",
                                               "extended-lambda",
                                               "expt-extended-lambda",
                                               "expt-relaxed-constexpr",
@@ -68,10 +68,10 @@ constexpr std::string_view kNvccSwitches[] = {"use_fast_math",
 
 // Those of a host compiler that can change what the program does.
 bool matters_on_host(std::string_view flag) {
-  static constexpr std::string_view kFlags[] = {
+  static constexpr std::string_view kept_flags[] = {
       "-fopenmp",        "-pthread",     "-ffast-math", "-fwrapv", "-fno-strict-aliasing",
       "-funsigned-char", "-fpermissive", "-mfma"};
-  return std::ranges::find(kFlags, flag) != std::end(kFlags) || flag.starts_with("-march=") ||
+  return std::ranges::find(kept_flags, flag) != std::end(kept_flags) || flag.starts_with("-march=") ||
          flag.starts_with("-mavx") || flag.starts_with("-msse");
 }
 
@@ -157,7 +157,7 @@ bool take_switch(CompileCommand& command, const std::string& word, bool for_nvcc
     flags.emplace_back("-G");
   } else if (word == "-g" || (word.size() == 3 && word.starts_with("-O") && std::isdigit(word[2]) != 0)) {
     flags.push_back(word);
-  } else if (for_nvcc && std::ranges::find(kNvccSwitches, bare) != std::end(kNvccSwitches)) {
+  } else if (for_nvcc && std::ranges::find(nvcc_switches, bare) != std::end(nvcc_switches)) {
     flags.push_back("--" + std::string(bare));
   } else {
     return false;
@@ -174,7 +174,7 @@ CompileCommand parse_compile_command(Words words, const fs::path& folder, bool f
     if (!words[at].starts_with('-')) {
       command.inputs.push_back((folder / words[at]).lexically_normal());
     } else if (!take_switch(command, words[at], for_nvcc)) {
-      for (const Option& option : kOptions) {
+      for (const Option& option : known_options) {
         const std::optional<std::string> value = value_of(option, words, at);
         if (!value) continue;
         const bool is_list = for_nvcc && (option.role == Role::include_folder || option.role == Role::library ||
@@ -189,8 +189,8 @@ CompileCommand parse_compile_command(Words words, const fs::path& folder, bool f
 }
 
 bool is_source_file(const fs::path& path) {
-  static constexpr std::string_view kSuffixes[] = {".cu", ".cpp", ".cc", ".cxx", ".c++", ".C", ".c"};
-  return std::ranges::find(kSuffixes, path.extension().string()) != std::end(kSuffixes);
+  static constexpr std::string_view suffixes[] = {".cu", ".cpp", ".cc", ".cxx", ".c++", ".C", ".c"};
+  return std::ranges::find(suffixes, path.extension().string()) != std::end(suffixes);
 }
 
 bool is_nvcc(const std::string& compiler) { return fs::path(compiler).filename() == "nvcc"; }

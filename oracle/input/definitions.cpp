@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "program/edit.h"
+#include "source/edit.h"
 
 namespace cushrink {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 #include "support/errors.h"
 
 namespace cushrink {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/input/build.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

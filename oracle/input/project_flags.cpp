@@ -69,7 +69,7 @@ void add_library(Flags& flags, const std::string& library) {
   add(flags, "-l:" + path.filename().string());
 }
 
-constexpr std::pair<std::string_view, const char*> kLibraries[] = {
+constexpr std::pair<std::string_view, const char*> libraries[] = {
     {"<cublas_v2.h>", "-lcublas"}, {"<cublasLt.h>", "-lcublasLt"}, {"<curand.h>", "-lcurand"},
     {"<cufft.h>", "-lcufft"},      {"<cusparse.h>", "-lcusparse"}, {"<cusolverDn.h>", "-lcusolver"}};
 
@@ -84,7 +84,7 @@ void take_flags(Both<Build>& builds, bool exact, Settings& settings) {
            std::ranges::any_of(given, [&](const std::string& own) { return contains_any(own, {name}); });
   };
   Flags common;
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     Flags& own = (side == Side::debug ? settings.debug : settings.release).flags;
     const bool replace = exact && own == Settings().build(side).flags;
     if (replace) own.clear();
@@ -112,12 +112,12 @@ void add_include_folders(const Build& build, Settings& settings) {
 }
 
 void add_implied_libraries(const std::string& text, Settings& settings) {
-  for (const auto& [header, library] : kLibraries)
+  for (const auto& [header, library] : libraries)
     if (contains_any(text, {header})) add(settings.common_flags, library);
 }
 
 void drop_implied_libraries(Settings& settings) {
-  for (const auto& [header, library] : kLibraries) std::erase(settings.common_flags, library);
+  for (const auto& [header, library] : libraries) std::erase(settings.common_flags, library);
 }
 
 }  // namespace cushrink

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "program/neighbours.h"
-#include "program/tokens.h"
+#include "source/neighbours.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracle/launch/harness.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink::launch {
 

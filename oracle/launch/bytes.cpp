@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink::launch {
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "program/splice.h"
-#include "program/tokens.h"
+#include "source/splice.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {
 
 // The hooks are those of messages.h, and the kinds those of Element.
-constexpr const char* kPrelude = R"(
+constexpr const char* prelude = R"(
 extern "C" __device__ void *cushrink_allocate(size_t, size_t, size_t, size_t);
 extern "C" __device__ void cushrink_configure(size_t, size_t, size_t, size_t, size_t, size_t, size_t);
 extern "C" __device__ void *cushrink_argument(size_t);
@@ -48,7 +48,7 @@ class Reader {
     while (main > 0 && !spells(main - 1, {"int", "main", "(", ")", "{"})) main--;
     if (main-- == 0) return std::nullopt;
     harness_.main_begin = tokens_[main].range.begin;
-    edit_ = Edit::replace(span(main, main + 2), kPrelude);
+    edit_ = Edit::replace(span(main, main + 2), prelude);
 
     std::size_t at = main + 5;
     while (at < tokens_.size() && harness_.kernel.empty()) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "program/edit.h"
+#include "source/edit.h"
 
 namespace cushrink::launch {
 
@@ -29,7 +29,7 @@ struct Harness {
   std::vector<Store> stores;
   std::uint32_t main_begin = 0;
   Range launch;        // The statement.
-  std::string staged;  // The text with `main` as the kernel kStageKernel. The device code keeps its lines.
+  std::string staged;  // The text with `main` as the kernel stage_kernel. The device code keeps its lines.
 };
 
 // Nothing if the text does not end in such a `main`.

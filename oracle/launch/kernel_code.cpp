@@ -1,6 +1,6 @@
 #include "oracle/launch/kernel_code.h"
 
-#include "program/sanitize.h"
+#include "source/sanitize.h"
 
 namespace cushrink::launch {
 
@@ -35,7 +35,7 @@ Code KernelCode::compile(const Build& build) const {
 Code KernelCode::compile_with_checks() const {
   // Clang reads the real `main` too, and refuses one that only a kernel could run.
   const std::string& text = source_.text();
-  const auto ptx = compile_sanitized(harness_ ? text : with_use_of(kernel_, text), kFileName,
+  const auto ptx = compile_sanitized(harness_ ? text : with_use_of(kernel_, text), candidate_file_name,
                                      dialect_of(rig_.settings(), Side::debug));
   return {.built = ptx.has_value(), .ptx = ptx.value_or("")};
 }

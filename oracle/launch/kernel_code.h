@@ -7,13 +7,13 @@
 
 #include "oracle/launch/harness.h"
 #include "oracle/launch/rig.h"
-#include "program/source.h"
+#include "source/source.h"
 #include "support/memo.h"
 
 namespace cushrink::launch {
 
 // With this many cores, builds that may be wanted are made side by side rather than when they are.
-inline constexpr unsigned kCoresToBuildAhead = 6;
+inline constexpr unsigned cores_to_build_ahead = 6;
 
 // One kernel's source with its builds, each made when it is first asked for. Thread-safe.
 class KernelCode {

@@ -10,7 +10,7 @@
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
 #include "oracle/launch/staged.h"
-#include "program/tokens.h"
+#include "source/tokens.h"
 #include "support/errors.h"
 
 namespace cushrink::launch {
@@ -29,7 +29,7 @@ class LaunchSubject final : public Subject {
     if (!staged->launch.refusal.empty()) return {Verdict::Kind::not_built, staged->launch.refusal};
     Runs runs = judge_.runs(staged->code, staged->launch);
     Verdict verdict = judge_.quick(runs);
-    if (verdict.interesting() && whole_program_objections_ >= kObjectionsToAskFirst)
+    if (verdict.interesting() && whole_program_objections_ >= objections_to_ask_first)
       verdict = check_whole_program(candidate);
     if (verdict.interesting()) remember(staged);
     return verdict;
@@ -39,7 +39,7 @@ class LaunchSubject final : public Subject {
     const std::shared_ptr<Staged> staged = stage(candidate);
     if (!staged || !staged->launch.refusal.empty()) return judge(candidate);
     Runs runs = judge_.runs(staged->code, staged->launch);
-    if (rig_->settings().jobs >= kCoresToBuildAhead) judge_.build_ahead(staged->code);
+    if (rig_->settings().jobs >= cores_to_build_ahead) judge_.build_ahead(staged->code);
     Verdict verdict = judge_.thorough(runs);
     if (!verdict.interesting()) return verdict;
     finish(*staged, runs);
@@ -72,16 +72,16 @@ class LaunchSubject final : public Subject {
   nlohmann::json identity() const override { return {{"subject", name()}, {"fault", judge_.identity()}}; }
 
  private:
-  static constexpr std::size_t kRemembered = 8;
-  static constexpr std::size_t kFinishes = 256;
+  static constexpr std::size_t remembered = 8;
+  static constexpr std::size_t finishes = 256;
   // Examining every accepted candidate as a program slows the search a hundredfold, which a few roll-backs do not.
-  static constexpr int kObjectionsToAskFirst = 4;
+  static constexpr int objections_to_ask_first = 4;
 
   // The guards and the profile follow soon on a candidate that was accepted, and reuse its builds.
   void remember(const std::shared_ptr<Staged>& staged) {
     const std::lock_guard lock(mutex_);
     accepted_.push_front(staged);
-    if (accepted_.size() > kRemembered) accepted_.pop_back();
+    if (accepted_.size() > remembered) accepted_.pop_back();
   }
 
   std::shared_ptr<Staged> stage(const Source& candidate) {
@@ -124,7 +124,7 @@ class LaunchSubject final : public Subject {
     }
     const std::lock_guard lock(mutex_);
     finishes_.emplace_front(token_hash(staged.code.source().text()), made);
-    if (finishes_.size() > kFinishes) finishes_.pop_back();
+    if (finishes_.size() > finishes) finishes_.pop_back();
     return made;
   }
 

@@ -18,14 +18,14 @@ using Bytes = std::vector<std::byte>;
 
 // Candidates are compiled under this name, and findings refer to it.
 // As for a whole program, so that Clang need not compile the headers again.
-inline constexpr const char* kFileName = "program.cu";
+inline constexpr const char* candidate_file_name = "program.cu";
 // The kernel that a candidate's `main` becomes, and the functions through which it describes the launch.
-inline constexpr const char* kStageKernel = "cushrink_main";
-inline constexpr const char* kAllocateHook = "cushrink_allocate";
-inline constexpr const char* kConfigureHook = "cushrink_configure";
-inline constexpr const char* kArgumentHook = "cushrink_argument";
+inline constexpr const char* stage_kernel = "cushrink_main";
+inline constexpr const char* allocate_hook = "cushrink_allocate";
+inline constexpr const char* configure_hook = "cushrink_configure";
+inline constexpr const char* argument_hook = "cushrink_argument";
 // Called by a profiled kernel with an expression's number, its Element::Kind, its size and its bits.
-inline constexpr const char* kObserveHook = "cushrink_observe";
+inline constexpr const char* observe_hook = "cushrink_observe";
 
 struct Code {
   bool built = false;
@@ -87,7 +87,7 @@ struct StageRequest {
 };
 
 struct RunRequest {
-  Code code;  // Of one kernel, kStageKernel aside.
+  Code code;  // Of one kernel, stage_kernel aside.
   Launch launch;
   std::vector<Element> elements;
   std::uint64_t budget = 0;  // Warp instructions, on the emulator.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 

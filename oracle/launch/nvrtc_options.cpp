@@ -18,7 +18,7 @@ struct Option {
 
 using enum Option::Use;
 
-constexpr std::array<Option, 23> kOptions{{
+constexpr std::array<Option, 23> known_options{{
     {"-G", "--device-debug"},
     {"-lineinfo", "--generate-line-info"},
     {"-use_fast_math", "--use_fast_math"},
@@ -60,7 +60,7 @@ std::optional<std::string> attached_value(const std::string& flag, const Option&
 std::optional<std::vector<std::string>> nvrtc_options(const std::vector<std::string>& nvcc_flags) {
   std::vector<std::string> options;
   for (std::size_t at = 0; at < nvcc_flags.size(); at++) {
-    for (const Option& option : kOptions) {
+    for (const Option& option : known_options) {
       std::optional<std::string> given = attached_value(nvcc_flags[at], option);
       if (!given) continue;
       if (option.use == missing) return std::nullopt;

@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 
 #include "oracle/launch/bytes.h"
-#include "program/splice.h"
+#include "source/splice.h"
 
 namespace cushrink::launch {
 namespace {
 
 // A probe costs about this many instructions for each that it watches.
-constexpr std::uint64_t kProbeRatio = 40;
+constexpr std::uint64_t probe_ratio = 40;
 
 // The hook is that of messages.h, and the kinds those of Element.
-constexpr const char* kPrelude = R"(
+constexpr const char* prelude = R"(
 extern "C" __device__ void cushrink_observe(size_t, size_t, size_t, size_t);
 template <class T> __device__ T cushrink_probe(int number, T value) {
   union { size_t bits; T value; } seen{0};
@@ -34,7 +34,7 @@ bool is_watched(const Node& node, bool constants_too) {
 }
 
 std::string with_probes(std::string_view text, const Nodes& watched) {
-  std::vector<Edit> edits{Edit::insert(0, kPrelude)};
+  std::vector<Edit> edits{Edit::insert(0, prelude)};
   // Parents come first. Equal insertions count once, so the closing brackets at one place go in together.
   std::map<std::uint32_t, std::string> closers;
   for (const Node* node : watched) closers[node->range.end] += "))";
@@ -58,7 +58,7 @@ std::optional<Profile> profile_launch(Rig& rig, const Identity& identity, const 
     const std::string text = with_probes(syntax.text({0, harness.main_begin}), watched);
     const Code code = rig.compile(identity.compiler, text, harness.kernel, {});
     if (!code.built) continue;
-    Outcome outcome = rig.emulate(code, launch, kProbeRatio * identity.budget, false);
+    Outcome outcome = rig.emulate(code, launch, probe_ratio * identity.budget, false);
     if (outcome.end != Outcome::End::finished && outcome.end != Outcome::End::fault) break;
 
     Profile profile;

@@ -4,8 +4,8 @@
 
 #include "oracle/launch/harness.h"
 #include "oracle/launch/identity.h"
-#include "program/profile.h"
-#include "program/syntax.h"
+#include "source/profile.h"
+#include "source/syntax.h"
 
 namespace cushrink::launch {
 

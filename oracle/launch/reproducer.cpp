@@ -10,7 +10,7 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr std::size_t kDefaultSharedLimit = 48 << 10;
+constexpr std::size_t default_shared_limit = 48 << 10;
 
 const char* conversion(Element element) {
   if (element.kind == Element::Kind::floating) return element.size == 4 ? "%.9g" : "%.17g";
@@ -62,7 +62,7 @@ std::string limits(const Harness& harness, const Finish& finish) {
   if (finish.stack_limit != Launch().stack_limit) {
     text += fmt::format("cudaDeviceSetLimit(cudaLimitStackSize, {});\n", finish.stack_limit);
   }
-  if (finish.dynamic_shared_bytes > kDefaultSharedLimit) {
+  if (finish.dynamic_shared_bytes > default_shared_limit) {
     text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});\n", harness.kernel,
                         finish.dynamic_shared_bytes);
   }

@@ -5,7 +5,7 @@
 
 #include "oracle/launch/harness.h"
 #include "oracle/launch/symptom.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink::launch {
 

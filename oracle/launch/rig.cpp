@@ -14,12 +14,12 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr Seconds kCpuTimeLimit{300};
-constexpr std::size_t kMemoryLimit = std::size_t{12} << 30;
+constexpr Seconds cpu_time_limit{300};
+constexpr std::size_t memory_limit = std::size_t{12} << 30;
 // A GPU process takes a third of a second to start.
-constexpr unsigned kSpareGpuWorkers = 1;
+constexpr unsigned spare_gpu_workers = 1;
 // The slowest way for a launch's buffers to the GPU and back.
-constexpr double kBytesPerSecond = 100e6;
+constexpr double bytes_per_second = 100e6;
 
 fs::path nvrtc_library(const Settings& settings) {
   const Toolkit& found = toolkit(settings.release.nvcc);
@@ -27,7 +27,7 @@ fs::path nvrtc_library(const Settings& settings) {
 }
 
 Command worker_command(const std::string& kind, const std::string& argument) {
-  return {.arguments = {private_folder() / "cushrink-worker", kind, argument}, .memory_limit = kMemoryLimit};
+  return {.arguments = {private_folder() / "cushrink-worker", kind, argument}, .memory_limit = memory_limit};
 }
 
 Command cpu_worker_command(const Settings& settings) {
@@ -62,7 +62,7 @@ Rig::Rig(Settings settings)
   for (std::size_t gpu = 0; settings_.on_gpu() && gpu < std::min<std::size_t>(gpus().size(), settings_.jobs); gpu++) {
     // A fault may depend on the model.
     if (gpus()[gpu].name != gpus().front().name) continue;
-    gpu_workers_.emplace_back(worker_command("gpu", std::to_string(gpu)), 1, kSpareGpuWorkers);
+    gpu_workers_.emplace_back(worker_command("gpu", std::to_string(gpu)), 1, spare_gpu_workers);
   }
 }
 
@@ -98,21 +98,22 @@ Code Rig::compile(Compiler compiler, const std::string& text, const std::string&
   }
   if (compiler == Compiler::minimal_nvrtc) request.options.emplace_back("-minimal");
   if (compiler == Compiler::lenient_nvrtc) request.options.emplace_back("-default-device");
-  return unpack<Code>(cpu_workers_.ask(encode(request), kCpuTimeLimit)).value_or(Code{.log = "NVRTC crashed"});
+  return unpack<Code>(cpu_workers_.ask(encode(request), cpu_time_limit)).value_or(Code{.log = "NVRTC crashed"});
 }
 
 Code Rig::compile_with_nvcc(const std::string& text, const Build& build) const {
   const ScratchFolder folder;
-  write_file(folder / kFileName, text);
-  Command command{.arguments = flags_of(build), .folder = folder.path(), .time_limit = kCpuTimeLimit};
+  write_file(folder / candidate_file_name, text);
+  Command command{.arguments = flags_of(build), .folder = folder.path(), .time_limit = cpu_time_limit};
   command.arguments.insert(command.arguments.begin(), settings_.build(build.side).nvcc);
-  command.arguments.insert(command.arguments.end(), {build.assembled ? "-cubin" : "-ptx", "--keep", kFileName});
+  command.arguments.insert(command.arguments.end(),
+                           {build.assembled ? "-cubin" : "-ptx", "--keep", candidate_file_name});
   const ProcessResult result = run(command);
   Code code{.built = result.succeeded(), .log = result.err};
   if (!code.built) return code;
-  code.ptx = read_file((folder / kFileName).replace_extension("ptx"));
+  code.ptx = read_file((folder / candidate_file_name).replace_extension("ptx"));
   if (build.assembled) {
-    const std::string cubin = read_file((folder / kFileName).replace_extension("cubin"));
+    const std::string cubin = read_file((folder / candidate_file_name).replace_extension("cubin"));
     const auto bytes = std::as_bytes(std::span(cubin));
     code.cubin.assign(bytes.begin(), bytes.end());
   }
@@ -120,21 +121,21 @@ Code Rig::compile_with_nvcc(const std::string& text, const Build& build) const {
 }
 
 TypedLaunch Rig::stage(const Code& code) {
-  return unpack<TypedLaunch>(cpu_workers_.ask(encode(StageRequest{code.ptx}), kCpuTimeLimit))
+  return unpack<TypedLaunch>(cpu_workers_.ask(encode(StageRequest{code.ptx}), cpu_time_limit))
       .value_or(TypedLaunch{.refusal = "its main stopped the emulator"});
 }
 
 Outcome Rig::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check) {
   const std::string request =
       encode(RunRequest{{true, code.log, code.ptx}, launch.launch, launch.elements, budget, check});
-  return unpack<Outcome>(cpu_workers_.ask(request, kCpuTimeLimit))
+  return unpack<Outcome>(cpu_workers_.ask(request, cpu_time_limit))
       .value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the emulator"});
 }
 
 Outcome Rig::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit, bool scrub) {
   const std::string request = encode(RunRequest{.code = code, .launch = launch, .scrub = scrub});
   WorkerPool& workers = gpu_workers_[gpu_runs_++ % gpu_workers_.size()];
-  const WorkerPool::Reply reply = workers.ask(request, time_limit + Seconds(request.size() / kBytesPerSecond));
+  const WorkerPool::Reply reply = workers.ask(request, time_limit + Seconds(request.size() / bytes_per_second));
   if (reply.end == WorkerPool::Reply::End::time_limit) return {.end = Outcome::End::hang};
   return unpack<Outcome>(reply).value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the driver"});
 }

@@ -8,9 +8,9 @@ namespace cushrink::launch {
 namespace {
 
 // Clang's unoptimised code with its checks runs many more instructions than nvcc's debug build.
-constexpr std::uint64_t kSanitizerRatio = 10;
-constexpr std::uint64_t kPatience = 50;
-constexpr std::size_t kLargestStack = 512 << 10;
+constexpr std::uint64_t sanitizer_ratio = 10;
+constexpr std::uint64_t patience = 50;
+constexpr std::size_t largest_stack = 512 << 10;
 
 Outcome not_built() { return {.end = Outcome::End::unsupported, .detail = "it does not build"}; }
 
@@ -50,18 +50,18 @@ const Outcome& Runs::emulated(const Build& build) {
 }
 
 Outcome Runs::emulated_patiently(const Build& build) {
-  return emulate(code_.get(build), kPatience * identity_.budget, false);
+  return emulate(code_.get(build), patience * identity_.budget, false);
 }
 
 bool Runs::ends_with_largest_stack() {
   TypedLaunch roomy = launch_;
-  roomy.launch.stack_limit = kLargestStack;
-  return rig_.emulate(code_.get(usual(Side::debug)), roomy, kPatience * identity_.budget, false).end ==
+  roomy.launch.stack_limit = largest_stack;
+  return rig_.emulate(code_.get(usual(Side::debug)), roomy, patience * identity_.budget, false).end ==
          Outcome::End::finished;
 }
 
 const Outcome& Runs::sanitized() {
-  if (!sanitized_) sanitized_ = emulate(code_.sanitized(), kSanitizerRatio * identity_.budget, true);
+  if (!sanitized_) sanitized_ = emulate(code_.sanitized(), sanitizer_ratio * identity_.budget, true);
   return *sanitized_;
 }
 
@@ -97,7 +97,7 @@ bool Runs::is_cured_by(const std::vector<std::string>& flags) {
 }
 
 std::vector<Finding> Runs::findings(const Outcome& outcome) const {
-  return locate(outcome.findings, code_.source(), kFileName);
+  return locate(outcome.findings, code_.source(), candidate_file_name);
 }
 
 }  // namespace cushrink::launch

@@ -1,22 +1,22 @@
 #include "oracle/launch/warm_up.h"
 
 #include "oracle/launch/messages.h"
-#include "program/sanitize.h"
-#include "program/slice.h"
-#include "program/syntax.h"
+#include "source/sanitize.h"
+#include "source/slice.h"
+#include "source/syntax.h"
 
 namespace cushrink::launch {
 
 std::vector<std::future<void>> warm_up(const Source& program, const Settings& settings) {
   // The examination's two builds and its sanitizer.
-  constexpr unsigned kBusyCores = 3;
+  constexpr unsigned busy_cores = 3;
   const Dialect dialect = dialect_of(settings);
   const std::string kernel = "__global__ void kernel() {}\n";
   std::vector<std::future<void>> requests;
-  for (unsigned i = 0; kBusyCores + i < settings.jobs && i < 2 * kBusyCores + 1; i++) {
+  for (unsigned i = 0; busy_cores + i < settings.jobs && i < 2 * busy_cores + 1; i++) {
     requests.push_back(std::async(std::launch::async, [=] {
       if (i == 0) slice_kernel(program, dialect_of(settings, Side::debug), "");
-      if (i % 2 == 1) compile_sanitized(kernel, kFileName, dialect_of(settings, Side::debug));
+      if (i % 2 == 1) compile_sanitized(kernel, candidate_file_name, dialect_of(settings, Side::debug));
       if (i > 0 && i % 2 == 0) parse(Source(kernel), dialect);
     }));
   }

@@ -17,7 +17,7 @@ struct Both {
   const T& operator[](Side side) const { return side == Side::debug ? debug : release; }
 };
 
-inline constexpr Side kSides[] = {Side::debug, Side::release};
+inline constexpr Side both_sides[] = {Side::debug, Side::release};
 
 inline Side other(Side side) { return side == Side::debug ? Side::release : Side::debug; }
 inline std::string_view side_name(Side side) { return side == Side::debug ? "debug" : "release"; }

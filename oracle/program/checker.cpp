@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "emulator/runtime/protocol.h"
-#include "program/sanitize.h"
+#include "source/sanitize.h"
 
 namespace cushrink {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 using Kind = emulator::Finding::Kind;
 
 // Beside a GPU the checker gets some seconds, and a longer program is checked that far.
-constexpr Limits kBesideGpu{.seconds = 30, .instructions = 8'000'000, .host_bytes = std::size_t{16} << 30};
+constexpr Limits beside_gpu{.seconds = 30, .instructions = 8'000'000, .host_bytes = std::size_t{16} << 30};
 // Clang's unoptimised, instrumented code takes this many instructions for one of nvcc's debug build, at most.
-constexpr int kSanitizerCost = 4;
+constexpr int sanitizer_cost = 4;
 
 std::optional<std::string> gap_in(const Run& run) {
   if (!run.trace.needs_gpu.empty()) return "the emulator cannot run the program: " + run.trace.needs_gpu;
@@ -44,20 +44,20 @@ bool is_same(const Finding& a, const Finding& b) {
 
 // nvcc's PTX shows an overrun of an array only where it leaves the allocation or the frame.
 bool needs_sanitizer(Kind kind) {
-  static constexpr Kind kShownByPtx[] = {Kind::shared_race,        Kind::global_race, Kind::barrier_divergence,
-                                         Kind::uninitialised_read, Kind::misaligned,  Kind::stack_overflow};
-  return std::ranges::find(kShownByPtx, kind) == std::end(kShownByPtx);
+  static constexpr Kind shown_by_ptx[] = {Kind::shared_race,        Kind::global_race, Kind::barrier_divergence,
+                                          Kind::uninitialised_read, Kind::misaligned,  Kind::stack_overflow};
+  return std::ranges::find(shown_by_ptx, kind) == std::end(shown_by_ptx);
 }
 
 Check check_builds(const Source& source, const Settings& settings, const Both<Executable>& executables,
                    const Both<Limits>& limits) {
   Both<Run> runs = for_both(settings, [&](Side side) {
-    return run_executable(executables[side], settings, {true, limits[side], {{protocol::kCheck, "1"}}});
+    return run_executable(executables[side], settings, {true, limits[side], {{protocol::check_variable, "1"}}});
   });
   Check check = findings_of(runs.debug, source, [](Kind) { return true; });
   // Optimised code may compute with values that were never set and throw the result away.
   check.merge(findings_of(runs.release, source, [](Kind kind) { return kind != Kind::uninitialised_read; }));
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     if (const auto gap = gap_in(runs[side]); gap && std::exchange(check.complete, false))
       check.gaps.push_back(fmt::format("The checker did not see the whole {} build: {}.", side_name(side), *gap));
     check.runs[side] = std::move(runs[side]);
@@ -85,13 +85,14 @@ SanitizedCheck check_sanitized(const Source& source, const Settings& settings, c
   if (!ptx) return {{.gaps = {unchecked("Clang does not compile the program")}}};
   const ScratchFolder folder;
   write_file(folder / "sanitized.ptx", *ptx);
-  limits.instructions *= kSanitizerCost;
-  const Run run = run_executable(debug, settings,
-                                 {true,
-                                  limits,
-                                  {{protocol::kCheck, "1"},
-                                   {protocol::kPtx, (folder / "sanitized.ptx").string() + ":" + debug.ptx.string()},
-                                   {protocol::kResources, ""}}});
+  limits.instructions *= sanitizer_cost;
+  const Run run =
+      run_executable(debug, settings,
+                     {true,
+                      limits,
+                      {{protocol::check_variable, "1"},
+                       {protocol::ptx_variable, (folder / "sanitized.ptx").string() + ":" + debug.ptx.string()},
+                       {protocol::resources_variable, ""}}});
   Check check = findings_of(run, source, needs_sanitizer);
   if (const auto gap = gap_in(run)) {
     check.gaps.push_back(unchecked(*gap));
@@ -138,12 +139,12 @@ Check check_program(const Source& source, const Settings& settings, const Both<E
 }
 
 Both<Limits> checker_limits(const Settings& settings, const Both<Limits>& plain) {
-  constexpr int kSlowdown = 4;
+  constexpr int slowdown = 4;
   Both<Limits> limits = plain;
-  for (const Side side : kSides) {
-    limits[side].seconds *= kSlowdown;
+  for (const Side side : both_sides) {
+    limits[side].seconds *= slowdown;
     limits[side].host_bytes += 32 * plain[side].device_bytes;
-    if (settings.on_gpu()) limits[side] = kBesideGpu;
+    if (settings.on_gpu()) limits[side] = beside_gpu;
     limits[side].device_bytes = plain[side].device_bytes;
   }
   return limits;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/program/text.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink {
 namespace {
@@ -81,9 +81,9 @@ Run Comparison::run(Side side) const {
 }
 
 bool Comparison::add(Both<Run> runs) {
-  constexpr std::size_t kTeachers = 4;
-  for (std::size_t i = 0; i < std::min(pairs_.size(), kTeachers); ++i) {
-    for (const Side side : kSides) {
+  constexpr std::size_t teachers = 4;
+  for (std::size_t i = 0; i < std::min(pairs_.size(), teachers); ++i) {
+    for (const Side side : both_sides) {
       const Run& earlier = pairs_[i][side];
       if (earlier.hangs() || earlier.ending() != runs[side].ending()) continue;
       learn_noise(yardstick_.noise, earlier.output, runs[side].output,

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = emulator::Finding::Kind;
 
-constexpr std::string_view kPrefix = "========= ";
+constexpr std::string_view prefix = "========= ";
 
 std::optional<Kind> kind_of(std::string_view headline) {
   if (contains_any(headline, {"Race reported"})) return Kind::shared_race;
@@ -52,8 +52,8 @@ std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, 
   std::vector<emulator::Finding> findings;
   bool in_finding = false;
   for (std::string_view line : lines_of(output)) {
-    if (!line.starts_with(kPrefix)) continue;
-    line.remove_prefix(kPrefix.size());
+    if (!line.starts_with(prefix)) continue;
+    line.remove_prefix(prefix.size());
     if (!line.starts_with(' ')) {
       const std::optional<Kind> kind = kind_of(line);
       in_finding = kind.has_value();

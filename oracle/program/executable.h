@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/settings.h"
-#include "program/source.h"
+#include "source/source.h"
 #include "support/files.h"
 #include "support/process.h"
 

@@ -45,7 +45,7 @@ std::optional<Both<Limits>> limits_on_emulator(const Examination& examination) {
   run_original(comparison, on_emulator(examination.settings));
   const Divergence found = comparison.divergence();
   if (found.kind != original.kind || found.cuda_error != original.cuda_error) return {};
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     const Run& emulated = comparison.example()[side];
     const Run& real = builds.runs[side];
     if (!comparison.agree(real, emulated) || emulated.process.time > real.process.time) return {};
@@ -77,7 +77,7 @@ void for_each_field(AnyFault& fault, Visit visit) {
   visit("emulator_agrees", fault.emulator_agrees);
   visit("by_compute_sanitizer", fault.by_compute_sanitizer);
   visit("compile_seconds", fault.yardstick.compile_seconds);
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     const std::string name(side_name(side));
     visit(name + "_ending", fault.endings[side]);
     visit(name + "_seconds", fault.yardstick.limits[side].seconds);

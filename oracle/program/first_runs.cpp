@@ -6,11 +6,11 @@ namespace cushrink {
 namespace {
 
 // Everything starts under a short cap, and is done again under a longer one if the other build's time allows for it.
-constexpr Seconds kShortCompile{120};
-constexpr Seconds kLongestCompile{600};
-constexpr Limits kShortGpuRun{.seconds = 10};
-constexpr Limits kShortEmulation{.seconds = 30, .instructions = 30'000'000};
-constexpr Limits kLongestRun{.seconds = 600};
+constexpr Seconds short_compile{120};
+constexpr Seconds longest_compile{600};
+constexpr Limits short_gpu_run{.seconds = 10};
+constexpr Limits short_emulation{.seconds = 30, .instructions = 30'000'000};
+constexpr Limits longest_run{.seconds = 600};
 
 // How many times as long as the other build's a build's run may take before it counts as a hang.
 double allowed_ratio(Side side) { return side == Side::debug ? 50 : 10; }
@@ -22,29 +22,29 @@ bool was_cut_short(const Run& run, const Limits& longer, const Limits& tried) {
 
 // Caps for a run that may take `ratio` times as long as this one.
 Limits limits_after(const Run& run, double ratio) {
-  constexpr std::size_t kMiB = 1 << 20;
+  constexpr std::size_t mebibyte = 1 << 20;
   return {.seconds = 5 + ratio * run.process.time.count(),
           .instructions = 1'000'000 + static_cast<std::uint64_t>(ratio) * run.trace.instructions,
-          .device_bytes = 256 * kMiB + 2 * run.trace.device_bytes,
-          .host_bytes = 2048 * kMiB + 2 * std::max(run.trace.host_bytes, run.trace.device_bytes)};
+          .device_bytes = 256 * mebibyte + 2 * run.trace.device_bytes,
+          .host_bytes = 2048 * mebibyte + 2 * std::max(run.trace.host_bytes, run.trace.device_bytes)};
 }
 
 }  // namespace
 
 Both<Executable> build_original(const Source& source, const Settings& settings) {
   const Both<Executable> first =
-      for_both(settings, [&](Side side) { return build_executable(source, settings, side, kShortCompile); });
+      for_both(settings, [&](Side side) { return build_executable(source, settings, side, short_compile); });
   const auto timed_out = [&](Side side) { return first[side].compiler.end == ProcessResult::End::time_limit; };
   return for_both(settings, [&](Side side) {
-    const Seconds limit = std::min(kLongestCompile, 20 * first[other(side)].compiler.time);
-    return timed_out(side) && limit > kShortCompile ? build_executable(source, settings, side, limit) : first[side];
+    const Seconds limit = std::min(longest_compile, 20 * first[other(side)].compiler.time);
+    return timed_out(side) && limit > short_compile ? build_executable(source, settings, side, limit) : first[side];
   });
 }
 
 void run_original(Comparison& comparison, const Settings& settings) {
   Yardstick& yardstick = comparison.yardstick();
-  for (const Side side : kSides) {
-    yardstick.limits[side] = is_emulated(settings, side) ? kShortEmulation : kShortGpuRun;
+  for (const Side side : both_sides) {
+    yardstick.limits[side] = is_emulated(settings, side) ? short_emulation : short_gpu_run;
     yardstick.compile_seconds =
         std::max(yardstick.compile_seconds, 30 + 5 * comparison.executables()[side].compiler.time.count());
   }
@@ -55,14 +55,14 @@ void run_original(Comparison& comparison, const Settings& settings) {
     return !runs[other(side)].hangs() && !settings.emulator_is_reference;
   };
   Both<Run> runs = for_both(settings, [&](Side side) {
-    Limits longer = has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : kLongestRun;
+    Limits longer = has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : longest_run;
     if (!was_cut_short(first[side], longer, yardstick.limits[side])) return first[side];
-    yardstick.limits[side] = {std::clamp(longer.seconds, yardstick.limits[side].seconds, kLongestRun.seconds),
+    yardstick.limits[side] = {std::clamp(longer.seconds, yardstick.limits[side].seconds, longest_run.seconds),
                               longer.instructions};
     return comparison.run(side);
   });
 
-  for (const Side side : kSides) {
+  for (const Side side : both_sides) {
     // A build that stopped early may run to the end once it is cured.
     const Limits own = limits_after(runs[side], runs[side].hangs() ? 0 : 10);
     const Limits others = limits_after(runs[other(side)], runs[other(side)].hangs() ? 0 : 10);

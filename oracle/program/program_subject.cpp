@@ -84,7 +84,7 @@ class ProgramSubject final : public Subject {
     if (is_flaky())
       phrases.push_back(
           fmt::format("about as frequent as the original's {:.0f}% of runs, by a sequential test with {:.0f}% error",
-                      100 * fault_.divergence.rate, 100 * kFlakyError));
+                      100 * fault_.divergence.rate, 100 * flaky_error));
     return phrases;
   }
 
@@ -118,7 +118,7 @@ class ProgramSubject final : public Subject {
   Objection other_result_on_gpu(Comparison& on_gpu) const {
     if (!on_gpu.trial()) return "the builds agree on the GPU";
     const Comparison emulated = quick_comparison(on_gpu.executables());
-    for (const Side side : kSides) {
+    for (const Side side : both_sides) {
       if (!on_gpu.agree(on_gpu.example()[side], emulated.run(side))) return "the GPU and the emulator disagree";
     }
     return {};
@@ -130,7 +130,7 @@ class ProgramSubject final : public Subject {
     if (found.kind != original.kind || found.cuda_error != original.cuda_error)
       return "it diverges in another way: " + found.summary;
     const Both<Run>& runs = comparison.example();
-    for (const Side side : kSides) {
+    for (const Side side : both_sides) {
       if (original.kind != Divergence::Kind::output && side == original.failing) {
         // The program's own check of a CUDA error may go. The way in which its host code dies may not change.
         if (found.failing != side) return "the other build fails";

@@ -6,7 +6,7 @@
 
 #include "oracle/program/builds.h"
 #include "oracle/program/stepping.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink {
 namespace {
@@ -21,9 +21,10 @@ bool causes_error(Kind kind, int cuda_error) {
 
 // Causes come before what they lead to: a missing barrier makes races, and a race reads what is not yet written.
 std::ptrdiff_t precedence(Kind kind) {
-  static constexpr Kind kOrder[] = {Kind::barrier_divergence, Kind::out_of_bounds,      Kind::shared_race,
-                                    Kind::global_race,        Kind::uninitialised_read, Kind::shift_out_of_range};
-  return std::ranges::find(kOrder, kind) - std::begin(kOrder);
+  static constexpr Kind kinds_in_order[] = {Kind::barrier_divergence, Kind::out_of_bounds,
+                                            Kind::shared_race,        Kind::global_race,
+                                            Kind::uninitialised_read, Kind::shift_out_of_range};
+  return std::ranges::find(kinds_in_order, kind) - std::begin(kinds_in_order);
 }
 
 // The kernels after which the builds differ, in order. Worth two more runs only if there is a choice to make.

@@ -26,11 +26,13 @@ void add_environment(Environment& environment, const Executable& executable, con
   }
   environment.insert(request.environment.begin(), request.environment.end());
   environment.insert({{"CUDA_CACHE_DISABLE", "1"},
-                      {protocol::kProject, settings.project_folder},
-                      {protocol::kPtx, executable.ptx},
-                      {protocol::kResources, executable.ptxas_log}});
-  if (request.limits.instructions != 0) environment[protocol::kBudget] = std::to_string(request.limits.instructions);
-  if (request.limits.device_bytes != 0) environment[protocol::kMemory] = std::to_string(request.limits.device_bytes);
+                      {protocol::project_variable, settings.project_folder},
+                      {protocol::ptx_variable, executable.ptx},
+                      {protocol::resources_variable, executable.ptxas_log}});
+  if (request.limits.instructions != 0)
+    environment[protocol::budget_variable] = std::to_string(request.limits.instructions);
+  if (request.limits.device_bytes != 0)
+    environment[protocol::memory_variable] = std::to_string(request.limits.device_bytes);
 }
 
 // Both builds run under one name, since programs print theirs.
@@ -87,7 +89,7 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   words.insert(words.begin(), request.tool.begin(), request.tool.end());
   Command command = view.command(words);
   add_environment(command.environment, executable, settings, request);
-  command.environment[protocol::kSnapshotFile] = view.root() / ".snapshot";
+  command.environment[protocol::snapshot_file_variable] = view.root() / ".snapshot";
   command.input = settings.standard_input;
   command.output_limit = 64 << 20;
   if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);

@@ -10,9 +10,9 @@ namespace cushrink {
 namespace {
 
 // How much memory one run may read back. Past that, it looks at every so many launches, and the next run looks closer.
-constexpr std::uint64_t kBytesPerRun = std::uint64_t{4} << 30;
-constexpr std::uint64_t kFewestLooks = 6;
-constexpr std::uint64_t kMostLooks = 4000;
+constexpr std::uint64_t bytes_per_run = std::uint64_t{4} << 30;
+constexpr std::uint64_t fewest_looks = 6;
+constexpr std::uint64_t most_looks = 4000;
 
 Both<Trace> step_through(const Examination& examination, std::uint64_t first, std::uint64_t last,
                          std::uint64_t stride) {
@@ -20,9 +20,9 @@ Both<Trace> step_through(const Examination& examination, std::uint64_t first, st
   return for_both(examination.settings, [&](Side side) {
     RunRequest request{is_emulated(examination.settings, side),
                        builds.yardstick.limits[side],
-                       {{protocol::kStride, std::to_string(stride)},
-                        {protocol::kFirst, std::to_string(first)},
-                        {protocol::kLast, std::to_string(last)}}};
+                       {{protocol::stride_variable, std::to_string(stride)},
+                        {protocol::first_variable, std::to_string(first)},
+                        {protocol::last_variable, std::to_string(last)}}};
     if (!builds.runs[side].hangs()) request.limits.seconds += 60;
     return run_executable(builds.executables[side], examination.settings, request).trace;
   });
@@ -57,7 +57,7 @@ std::vector<std::uint64_t> differing_launches(const Examination& examination) {
   const Trace& whole = examination.builds->runs[sound].trace;
   if (whole.launches.empty()) return {};
   if (whole.launches.size() == 1) return {0};
-  const std::uint64_t looks = std::clamp(kBytesPerRun / (whole.device_bytes + 1), kFewestLooks, kMostLooks);
+  const std::uint64_t looks = std::clamp(bytes_per_run / (whole.device_bytes + 1), fewest_looks, most_looks);
   std::uint64_t first = 0;
   std::uint64_t last = whole.launches.size() - 1;
   for (;;) {

@@ -28,10 +28,10 @@ inline bool contains_any(std::string_view text, std::initializer_list<std::strin
 
 // The start of a line, in quotes and fit for a terminal.
 inline std::string excerpt(std::string_view line) {
-  constexpr std::size_t kLongest = 80;
-  std::string text(line.substr(0, kLongest));
+  constexpr std::size_t longest = 80;
+  std::string text(line.substr(0, longest));
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c >= 0x7f; }, '?');
-  return '"' + text + (line.size() > kLongest ? "...\"" : "\"");
+  return '"' + text + (line.size() > longest ? "...\"" : "\"");
 }
 
 // The N of "FILE:N" or "FILE(N)".

@@ -1,7 +1,7 @@
 #include "oracle/program/trace.h"
 
 #include "oracle/program/text.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink {
 namespace {

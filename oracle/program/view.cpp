@@ -40,8 +40,8 @@ Command View::command(const std::vector<std::string>& words) const {
       .environment = {{"LD_PRELOAD", preloaded_library("recorder")},
                       {"LD_LIBRARY_PATH",
                        private_folder().string() + (inherited && *inherited ? std::string(":") + inherited : "")},
-                      {protocol::kTrace, root_ / ".trace"},
-                      {protocol::kRoot, root_}},
+                      {protocol::trace_variable, root_ / ".trace"},
+                      {protocol::root_variable, root_}},
       .confine_writes = true};
   command.arguments.insert(command.arguments.end(), words.begin(), words.end());
   return command;

@@ -67,12 +67,12 @@ void __cudaRegisterManagedVar(void** module, void** place, char* address, const 
 
 // Every run starts at the same second, so that srand(time(0)) gives both builds the same data.
 time_t time(time_t* result) noexcept {
-  constexpr time_t kStart = 1'750'000'000;
+  constexpr time_t start = 1'750'000'000;
   timespec clock{};
   clock_gettime(CLOCK_MONOTONIC, &clock);
   const double seconds = static_cast<double>(clock.tv_sec) + static_cast<double>(clock.tv_nsec) / 1e9;
   static const double first = seconds;
-  const time_t now = kStart + static_cast<time_t>(seconds - first);
+  const time_t now = start + static_cast<time_t>(seconds - first);
   if (result) *result = now;
   return now;
 }

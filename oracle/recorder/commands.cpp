@@ -18,13 +18,13 @@ bool is_build_tool(std::string name) {
 
 // The C library gives a constructor the arguments of `main`.
 [[gnu::constructor]] void trace_command(int count, char** words) {
-  if (count == 0 || protocol::number_setting(protocol::kCommands, 0) == 0 || !is_build_tool(words[0])) return;
+  if (count == 0 || protocol::number_setting(protocol::commands_variable, 0) == 0 || !is_build_tool(words[0])) return;
   std::error_code ignored;
   std::string line = "command\t" + protocol::trace_field(std::filesystem::current_path(ignored).string());
   for (int i = 0; i < count; ++i) line += '\t' + protocol::trace_field(words[i]);
   protocol::write_trace(line + '\n');
   // The stages that it starts are not the build's. Its `main` may use the environment that it was given.
-  *std::getenv(protocol::kCommands) = '0';
+  *std::getenv(protocol::commands_variable) = '0';
 }
 
 }  // namespace

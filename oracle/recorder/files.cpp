@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 enum class Use { read, write, list };
 
-constexpr std::uintmax_t kLargestCopy = 8 << 20;  // A larger file is linked, until it is written to.
+constexpr std::uintmax_t largest_copy = 8 << 20;  // A larger file is linked, until it is written to.
 
 bool lies_in(const std::string& path, const std::string& folder) {
   return !folder.empty() && path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
@@ -40,7 +40,7 @@ void bring(const fs::path& original, const fs::path& copy, Use use) {
     for (const auto& entry : fs::directory_iterator(original, ignored))
       bring(entry.path(), copy / entry.path().filename(), Use::read);
   } else if (fs::is_regular_file(original, ignored) && !fs::exists(copy, ignored)) {
-    if (use == Use::write || fs::file_size(original, ignored) <= kLargestCopy) {
+    if (use == Use::write || fs::file_size(original, ignored) <= largest_copy) {
       fs::copy_file(original, copy, ignored);
     } else {
       fs::create_symlink(original, copy, ignored);
@@ -55,7 +55,7 @@ std::string redirect(const std::string& path, Use use, const std::string& root) 
     fs::path original = full.substr(root.size());
     if (!fs::exists(original, ignored) && path[0] != '/') {
       // A project's data may lie beside its sources and not where the user stood.
-      const std::string project = protocol::text_setting(protocol::kProject);
+      const std::string project = protocol::text_setting(protocol::project_variable);
       if (!project.empty() && fs::exists(fs::path(project) / path, ignored)) original = fs::path(project) / path;
     }
     bring(original, full, use);
@@ -71,7 +71,7 @@ std::string redirect(const std::string& path, Use use, const std::string& root) 
 class Redirected {
  public:
   Redirected(const char* path, Use use) : path_(path) {
-    static const char* const root = std::getenv(protocol::kRoot);
+    static const char* const root = std::getenv(protocol::root_variable);
     thread_local bool busy = false;
     if (!root || !path || !*path || std::exchange(busy, true)) return;
     const int error = errno;

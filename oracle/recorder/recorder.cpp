@@ -49,7 +49,7 @@ State& state() {
 }
 
 bool is_stepping() {
-  static const bool stepping = std::getenv(protocol::kStride) || std::getenv(protocol::kSnapshot);
+  static const bool stepping = std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable);
   return stepping;
 }
 
@@ -93,7 +93,7 @@ cudaError_t launch(const LaunchCall& launch, const Call& call) {
 }
 
 cudaError_t allocate(void** pointer, std::size_t size, Block::Kind kind, const Call& call) {
-  static const std::uint64_t limit = protocol::number_setting(protocol::kMemory, UINT64_MAX);
+  static const std::uint64_t limit = protocol::number_setting(protocol::memory_variable, UINT64_MAX);
   static std::size_t allocations = 0;
   static std::size_t peak = 0;
   const std::lock_guard lock(state().mutex);

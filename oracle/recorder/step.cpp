@@ -93,7 +93,7 @@ std::vector<Address> roots(Parameters parameters, bool everything) {
 
 // Reads each of these blocks once, in pieces, and those that pointers in them lead to.
 void read_reachable(const std::vector<Address>& start, Pointers pointers, const Visitor& visit) {
-  constexpr std::size_t kPieceBytes = 2 << 20;
+  constexpr std::size_t piece_bytes = 2 << 20;
   std::vector<Address> queue;
   std::map<Address, bool> queued;
   const auto add = [&](Address block) {
@@ -104,8 +104,8 @@ void read_reachable(const std::vector<Address>& start, Pointers pointers, const 
   for (std::size_t i = 0; i < queue.size(); ++i) {  // NOLINT(modernize-loop-convert): the queue grows.
     const Address block = queue[i];
     const std::size_t size = state().blocks.at(block).size;
-    for (std::size_t done = 0; done < size; done += kPieceBytes) {
-      piece.resize(std::min(kPieceBytes, size - done));
+    for (std::size_t done = 0; done < size; done += piece_bytes) {
+      piece.resize(std::min(piece_bytes, size - done));
       if (CUSHRINK_NEXT(cudaMemcpy)(piece.data(), pointer_to(block + done), piece.size(), cudaMemcpyDefault) !=
           cudaSuccess)
         std::ranges::fill(piece, 0);
@@ -131,7 +131,7 @@ void trace_memory(const std::vector<Address>& start) {
 
 // The file holds the parameters and then the blocks, in the order of the trace.
 [[noreturn]] void take_snapshot(const LaunchCall& launch, const Parameters& parameters) {
-  std::ofstream file(protocol::text_setting(protocol::kSnapshotFile), std::ios::binary);
+  std::ofstream file(protocol::text_setting(protocol::snapshot_file_variable), std::ios::binary);
   for (const std::string& parameter : parameters) {
     protocol::trace("parameter", parameter.size());
     file << parameter;
@@ -174,10 +174,10 @@ std::size_t hash_printed(const std::function<void()>& work) {
 }  // namespace
 
 cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, const Call& call) {
-  static const std::uint64_t stride = protocol::number_setting(protocol::kStride, 0);
-  static const std::uint64_t first = protocol::number_setting(protocol::kFirst, 0);
-  static const std::uint64_t last = protocol::number_setting(protocol::kLast, UINT64_MAX);
-  static const std::uint64_t snapshot = protocol::number_setting(protocol::kSnapshot, UINT64_MAX);
+  static const std::uint64_t stride = protocol::number_setting(protocol::stride_variable, 0);
+  static const std::uint64_t first = protocol::number_setting(protocol::first_variable, 0);
+  static const std::uint64_t last = protocol::number_setting(protocol::last_variable, UINT64_MAX);
+  static const std::uint64_t snapshot = protocol::number_setting(protocol::snapshot_variable, UINT64_MAX);
   static auto* const synchronize = CUSHRINK_NEXT(cudaDeviceSynchronize);
   if (number > last) protocol::end_with("stepped");
 

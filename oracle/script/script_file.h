@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

@@ -15,9 +15,9 @@ namespace {
 
 using End = ProcessResult::End;
 
-constexpr Seconds kFirstRunLimit{3600};
-constexpr Seconds kShortestLimit{10};
-constexpr double kSlowdownAllowed = 10;
+constexpr Seconds first_run_limit{3600};
+constexpr Seconds shortest_limit{10};
+constexpr double slowdown_allowed = 10;
 
 // A new folder in ours: "PREFIX_0", or the first number after that which is free.
 fs::path new_folder(std::string_view prefix, std::atomic<unsigned>& counter) {
@@ -78,7 +78,7 @@ std::vector<std::string> ScriptSubject::examine() {
                     "does, copy the input to an empty folder and run {} there.",
                     describe_run(original), shell_join(names), describe_test()));
   }
-  if (!test_.timeout) test_.timeout = std::max(kShortestLimit, original.time * kSlowdownAllowed);
+  if (!test_.timeout) test_.timeout = std::max(shortest_limit, original.time * slowdown_allowed);
   if (run_test(Contents(files_.size())).succeeded()) {
     throw UsageError(
         fmt::format("the test accepts an empty {}, so it would reduce to nothing. It probably ignores its input: it "
@@ -108,7 +108,7 @@ ProcessResult ScriptSubject::run_test(const Contents& contents) {
   std::vector<std::string> arguments{"sh", "-c", "exec \"$0\"", test_.program};
   if (!test_.command.empty()) arguments = {"bash", "-c", test_.command};
   ProcessResult result =
-      run({.arguments = arguments, .folder = folder, .time_limit = test_.timeout.value_or(kFirstRunLimit)});
+      run({.arguments = arguments, .folder = folder, .time_limit = test_.timeout.value_or(first_run_limit)});
   if (result.end == End::exited && result.code == test_.also_interesting) {
     write_files(new_folder("cushrink_extra", folders_kept_), contents);
   }

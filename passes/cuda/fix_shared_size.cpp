@@ -2,8 +2,8 @@
 
 #include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
-#include "program/literal.h"
-#include "program/neighbours.h"
+#include "source/literal.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

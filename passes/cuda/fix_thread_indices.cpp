@@ -3,7 +3,7 @@
 
 #include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

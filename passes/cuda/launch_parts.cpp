@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 

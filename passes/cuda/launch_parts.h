@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

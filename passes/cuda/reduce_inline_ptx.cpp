@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "passes/pass.h"
-#include "program/asm_statement.h"
-#include "program/neighbours.h"
+#include "source/asm_statement.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

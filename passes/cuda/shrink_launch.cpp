@@ -1,6 +1,6 @@
 #include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

@@ -5,7 +5,7 @@
 #include "passes/cuda/launch_parts.h"
 #include "passes/pass.h"
 #include "passes/rewrite.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

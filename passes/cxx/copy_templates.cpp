@@ -8,7 +8,7 @@
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kMostCopies = 4;
+constexpr std::size_t most_copies = 4;
 
 Snippet plain_copy(const Node& declaration, const Edit& changes) {
   return copy_with(declaration.range, changes + Edit::remove(declaration.template_range)) + "\n";
@@ -67,7 +67,7 @@ std::optional<Edit> under_new_names(const Material& material, const Globals& glo
     edit += Edit::replace(use->name_range, entry->second) + remove_arguments(material, *use);
     if (!is_new) continue;
     const std::optional<Edit> changes = substitute_written(material, declaration, *use);
-    if (!changes || names.size() > kMostCopies || (names.size() > 1 && globals.has(name))) return {};
+    if (!changes || names.size() > most_copies || (names.size() > 1 && globals.has(name))) return {};
     copies += plain_copy(declaration, *changes + rename_inside(declaration, name));
     written += arguments;
   }
@@ -87,7 +87,7 @@ class CopyTemplates final : public Pass {
     const Globals globals(*material.syntax);
     for (const Node* declaration : material.syntax->all({Kind::function, Kind::record})) {
       const Node* first = declaration->child(Role::template_parameter);
-      if (!first || first->arguments.size() < 2 || first->arguments.size() > kMostCopies ||
+      if (!first || first->arguments.size() < 2 || first->arguments.size() > most_copies ||
           declaration->parent->flags.in_template)
         continue;
       if (specialisations.contains(declaration) || declaration->flags.is_specialisation ||

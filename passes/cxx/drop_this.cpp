@@ -1,6 +1,6 @@
 #include "passes/pass.h"
 #include "passes/scopes.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

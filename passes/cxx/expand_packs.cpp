@@ -4,12 +4,12 @@
 #include "passes/cxx/templates.h"
 #include "passes/nesting.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kLongestPack = 8;
+constexpr std::size_t longest_pack = 8;
 
 std::size_t count_items(std::string_view list) {
   std::size_t count = list.empty() ? 0 : 1;
@@ -135,7 +135,7 @@ class ExpandPacks final : public Pass {
       const std::size_t length = count_items(pack->arguments.front());
       const bool is_fixed =
           std::ranges::all_of(pack->arguments, [&](const std::string& list) { return count_items(list) == length; });
-      if (!is_fixed || length == 0 || length > kLongestPack) continue;
+      if (!is_fixed || length == 0 || length > longest_pack) continue;
       if (auto edit = PackExpander(material, *pack, length).edit())
         out.push_back(outermost(*edit + replace_lengths(material, owner, length)));
     }

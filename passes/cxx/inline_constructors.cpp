@@ -4,7 +4,7 @@
 #include "passes/cxx/records.h"
 #include "passes/rewrite.h"
 #include "passes/variables.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

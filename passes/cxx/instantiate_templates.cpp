@@ -5,7 +5,7 @@
 #include "passes/cxx/templates.h"
 #include "passes/nesting.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

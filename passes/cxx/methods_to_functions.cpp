@@ -9,7 +9,7 @@
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
 #include "passes/variables.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

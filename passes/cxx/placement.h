@@ -4,7 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 // Where declarations outside functions may stand.
 namespace cushrink {

@@ -3,7 +3,7 @@
 #include "passes/phrase.h"
 #include "passes/rewrite.h"
 #include "passes/variables.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

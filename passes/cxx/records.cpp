@@ -4,7 +4,7 @@
 
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

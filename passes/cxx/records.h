@@ -5,7 +5,7 @@
 
 #include "passes/pass.h"
 #include "passes/phrase.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

@@ -1,5 +1,5 @@
 #include "passes/cxx/records.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -2,7 +2,7 @@
 #include "passes/nesting.h"
 #include "passes/phrase.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "passes/pass.h"
 #include "passes/scopes.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

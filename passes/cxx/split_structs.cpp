@@ -7,12 +7,12 @@
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
 #include "passes/variables.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kMostFields = 16;
+constexpr std::size_t most_fields = 16;
 
 class Splitter {
  public:
@@ -21,7 +21,7 @@ class Splitter {
 
   std::optional<Edit> edit() {
     if (!std::ranges::all_of(variable_.uses, [&](const Node* use) { return note(*use); }) || names_.empty() ||
-        names_.size() > kMostFields)
+        names_.size() > most_fields)
       return {};
     for (auto& [field, name] : names_) name = name_for(*field);
     const std::optional<Edit> declarations = variable_.is(Kind::parameter) ? split_parameter() : split_variable();

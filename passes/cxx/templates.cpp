@@ -5,7 +5,7 @@
 
 #include "passes/cxx/types.h"
 #include "passes/phrase.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

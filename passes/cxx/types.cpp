@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

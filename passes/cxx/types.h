@@ -4,7 +4,7 @@
 #include <string>
 
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

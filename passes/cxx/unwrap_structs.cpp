@@ -4,7 +4,7 @@
 #include "passes/cxx/types.h"
 #include "passes/nesting.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

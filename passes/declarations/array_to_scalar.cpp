@@ -5,8 +5,8 @@
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
 #include "passes/variables.h"
-#include "program/literal.h"
-#include "program/neighbours.h"
+#include "source/literal.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

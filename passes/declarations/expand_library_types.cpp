@@ -1,5 +1,5 @@
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -4,7 +4,7 @@
 #include "passes/rewrite.h"
 #include "passes/scopes.h"
 #include "passes/variables.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

@@ -3,7 +3,7 @@
 #include "passes/declarations/signature.h"
 #include "passes/rewrite.h"
 #include "passes/variables.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

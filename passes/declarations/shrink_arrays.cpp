@@ -2,7 +2,7 @@
 
 #include "passes/phrase.h"
 #include "passes/rewrite.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

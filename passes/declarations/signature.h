@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

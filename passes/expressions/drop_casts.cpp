@@ -1,6 +1,6 @@
 #include "passes/phrase.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -1,6 +1,6 @@
 #include "passes/expressions/operands.h"
 #include "passes/pass.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

@@ -1,6 +1,6 @@
 #include "passes/phrase.h"
 #include "passes/rewrite.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

@@ -5,7 +5,7 @@
 #include "passes/expressions/operands.h"
 #include "passes/pass.h"
 #include "passes/phrase.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

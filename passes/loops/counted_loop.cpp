@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "passes/rewrite.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

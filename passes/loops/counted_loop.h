@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

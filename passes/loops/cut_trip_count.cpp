@@ -3,7 +3,7 @@
 #include "passes/loops/counted_loop.h"
 #include "passes/pass.h"
 #include "passes/phrase.h"
-#include "program/literal.h"
+#include "source/literal.h"
 
 namespace cushrink {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "passes/preprocessor/macros.h"
 #include "passes/rewrite.h"
-#include "program/neighbours.h"
+#include "source/neighbours.h"
 
 namespace cushrink {
 namespace {

@@ -3,8 +3,8 @@
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kLongestRun = 3;
-constexpr std::size_t kMostStarts = 20'000;  // A longer text is sampled, at other places as it shrinks.
+constexpr std::size_t longest_run = 3;
+constexpr std::size_t most_starts = 20'000;  // A longer text is sampled, at other places as it shrinks.
 
 // In code, it is hopeless to take one bracket of a pair, to join two statements, or to cut into a directive.
 bool may_go(const Outline& outline, Outline::Span run) {
@@ -28,9 +28,9 @@ class RemoveTokens final : public Pass {
     const Outline outline(material);
     const std::size_t count = outline.all().end;
     const bool is_code = material.dialect.language != Language::text;
-    for (std::size_t length = 1; length <= kLongestRun; ++length) {
+    for (std::size_t length = 1; length <= longest_run; ++length) {
       for (std::size_t phase = 0; phase < length; ++phase) {
-        for (std::size_t at = phase; at + length <= count; at += length * (1 + count / kMostStarts)) {
+        for (std::size_t at = phase; at + length <= count; at += length * (1 + count / most_starts)) {
           const Outline::Span run{at, at + length};
           if (!is_code || may_go(outline, run)) out.push_back(Edit::remove(outline.range(run)));
         }

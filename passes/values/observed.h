@@ -3,7 +3,7 @@
 #include <string>
 
 #include "passes/pass.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink {
 

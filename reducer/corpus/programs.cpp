@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 #include "support/errors.h"
 #include "support/files.h"
 

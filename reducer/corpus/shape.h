@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "program/source.h"
-#include "program/tokens.h"
+#include "source/source.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

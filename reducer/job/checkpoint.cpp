@@ -12,11 +12,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobOptions, inputs, settings, removed_passes)
 namespace {
 
 // The file is a line "cushrink checkpoint FORMAT CHECKSUM", then CBOR.
-constexpr std::string_view kMagic = "cushrink checkpoint ";
-constexpr int kFormat = 1;
+constexpr std::string_view magic = "cushrink checkpoint ";
+constexpr int checkpoint_format = 1;
 
 std::string header_of(std::string_view body) {
-  return fmt::format("{}{} {:016x}\n", kMagic, kFormat, stable_hash(body));
+  return fmt::format("{}{} {:016x}\n", magic, checkpoint_format, stable_hash(body));
 }
 
 // Names each stored field once, for both directions.
@@ -46,8 +46,8 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& path) {
   if (!fs::is_regular_file(path)) return {};
   const std::string bytes = read_file(path);
   const std::size_t header_end = bytes.find('\n');
-  if (!bytes.starts_with(kMagic) || header_end == std::string::npos) return {};
-  if (!bytes.starts_with(fmt::format("{}{} ", kMagic, kFormat))) {
+  if (!bytes.starts_with(magic) || header_end == std::string::npos) return {};
+  if (!bytes.starts_with(fmt::format("{}{} ", magic, checkpoint_format))) {
     throw UsageError(fmt::format(
         "{} was written by another version of cushrink. Resume with that version, or reduce the reproducer beside it.",
         path.string()));

@@ -23,8 +23,9 @@ Diagnosis::Diagnosis(Examination examination, std::shared_future<Specimen> speci
       final_ = is_final;
     };
     const auto keep_verdict = [&](Cause verdict) { keep(std::move(verdict), false); };
-    keep(with_retries(kFirstRetryPause, [&] { return diagnose(examination, Depth::advice, {keep_verdict, specimen}); }),
-         true);
+    keep(
+        with_retries(first_retry_pause, [&] { return diagnose(examination, Depth::advice, {keep_verdict, specimen}); }),
+        true);
   });
 }
 

@@ -13,7 +13,7 @@
 namespace cushrink {
 namespace {
 
-constexpr const char* kLockName = ".lock";
+constexpr const char* lock_name = ".lock";
 
 // A lock of the open file, unlike flock's, can be tested without taking it, and works over NFS.
 struct flock whole_file() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
@@ -47,7 +47,7 @@ JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   fs::create_directories(path_, error);
   if (!error) {
-    lock_ = Descriptor(::open((path_ / kLockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    lock_ = Descriptor(::open((path_ / lock_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!lock_) error.assign(errno, std::generic_category());
   }
   if (error == std::errc::no_space_on_device) throw_system_error("cannot write in " + path_.string(), ENOSPC);
@@ -66,7 +66,7 @@ JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
 }
 
 bool JobFolder::is_in_use(const fs::path& path) {
-  const Descriptor file(::open((path / kLockName).c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(::open((path / lock_name).c_str(), O_RDONLY | O_CLOEXEC));
   struct flock lock = whole_file();
   return file && ::fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

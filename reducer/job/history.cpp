@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "program/diff.h"
+#include "source/diff.h"
 #include "support/system_error.h"
 
 namespace cushrink {

@@ -13,37 +13,37 @@ namespace cushrink {
 namespace {
 
 // Headers are worth having in the reproducer if they add no more than this.
-constexpr std::size_t kTokensForHeaders = 1000;
+constexpr std::size_t tokens_for_headers = 1000;
 // A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
-constexpr std::size_t kSmallEnoughLaunch = 160;
+constexpr std::size_t small_enough_launch = 160;
 // Finding a miscompile's line takes some thirty builds, so a launch of more tokens than this is reduced first.
-constexpr std::size_t kLargestSpecimen = 8000;
+constexpr std::size_t largest_specimen = 8000;
 
 template <typename Action>
 auto persistently(const Action& action) {
-  return with_retries(kFirstRetryPause, action);
+  return with_retries(first_retry_pause, action);
 }
 
 }  // namespace
 
-Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator)
-    : narrator_(narrator),
+Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressReporter& reporter)
+    : progress_(reporter),
       job_(std::move(checkpoint.job)),
       state_(std::move(checkpoint.search)),
-      scribe_(folder, job_, narrator, state_.best->source) {}
+      writer_(folder, job_, reporter, state_.best->source) {}
 
 Report Reduction::start(const Examination& examination) {
   job_.settings = examination.settings;
   job_.original = examination.source;
-  job_.examination_seconds = narrator_.progress().seconds;
+  job_.examination_seconds = progress_.progress().seconds;
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
-  scribe_.set_reproducer(job_.original);
+  writer_.set_reproducer(job_.original);
   diagnosis_.emplace(examination, specimen_.emplace().get_future());
   return run([&] {
-    narrator_.begin("isolating");
+    progress_.begin("isolating");
     adopt(persistently([&] { return choose_subject(examination); }));
-    if (subject_->name() != "launch" || state_.best->weight.tokens <= kLargestSpecimen) hand_over_specimen();
+    if (subject_->name() != "launch" || state_.best->weight.tokens <= largest_specimen) hand_over_specimen();
   });
 }
 
@@ -65,12 +65,12 @@ Report Reduction::run(const std::function<void()>& prepare) {
     job_.report.finished = false;
   }
   save(state_, {});
-  scribe_.conclude(state_);
+  writer_.conclude(state_);
   return job_.report;
 }
 
 void Reduction::adopt(Start start) {
-  scribe_.add_notes(start.notes);
+  writer_.add_notes(start.notes);
   subject_ = std::move(start.subject);
   job_.subject = subject_->identity();
   job_.report.subject = subject_->name();
@@ -86,7 +86,7 @@ void Reduction::start_from(Source source, const std::string& reason) {
 }
 
 void Reduction::restore() {
-  narrator_.begin("examining");
+  progress_.begin("examining");
   job_.report.finished = job_.report.verified = false;
   for (Behaviour* stale : {&job_.report.reproducer_debug, &job_.report.reproducer_release}) *stale = {stale->command};
   subject_ = restore_subject(job_.settings, job_.subject);
@@ -102,7 +102,7 @@ void Reduction::restore() {
     }
   }
   if (state_.best != saved) {
-    scribe_.add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
+    writer_.add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
     state_.cache = std::make_shared<VerdictCache>();
     save(state_, {{"going back", state_.best->source, state_.best->weight.tokens}});
   }
@@ -118,14 +118,14 @@ bool Reduction::shrink() {
                         .flaky = job_.report.divergence.rate < 1};
   const Seconds longest_reserve = time_left() / 3;
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
-  options.is_worth_a_stroll = [this](const Version& version) {
-    if (subject_->name() != "launch" || version.weight.tokens <= kSmallEnoughLaunch) return false;
+  options.is_worth_a_walk = [this](const Version& version) {
+    if (subject_->name() != "launch" || version.weight.tokens <= small_enough_launch) return false;
     return cause_so_far().kind == "miscompile";
   };
-  SearchObserver observer = narrator_.observer();
+  SearchObserver observer = progress_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
   for (;;) {
-    narrator_.begin("reducing");
+    progress_.begin("reducing");
     const bool whole_program = subject_->name() == "program";
     const std::size_t tokens = state_.best->weight.tokens;
     options.goal = whole_program ? tokens / 2 : 0;
@@ -139,7 +139,7 @@ bool Reduction::shrink() {
 }
 
 bool Reduction::try_isolation() {
-  narrator_.begin("isolating");
+  progress_.begin("isolating");
   try {
     const Examination examination = persistently([&] { return examine(state_.best->source, job_.settings); });
     Start start = examination.has_fault() ? persistently([&] { return isolate_launch(examination); }) : Start{};
@@ -157,7 +157,7 @@ bool Reduction::try_inlining_headers() {
   std::optional<Source> inlined =
       persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
   if (!inlined) return false;
-  scribe_.add_notes({"The failure needs a header, so its text is reduced too."});
+  writer_.add_notes({"The failure needs a header, so its text is reduced too."});
   job_.with_includes = state_.best->source;
   subject_ = restore_subject(job_.settings, job_.subject);  // It forgets its shortcuts.
   start_from(std::move(*inlined), "inline the headers");
@@ -175,13 +175,13 @@ Cause Reduction::cause_so_far() const { return diagnosis_ ? diagnosis_->cause() 
 // The reproducer is worth having even if the cause cannot be named.
 void Reduction::await_cause() {
   if (!diagnosis_) return;
-  if (!diagnosis_->is_final()) narrator_.begin("diagnosing");
+  if (!diagnosis_->is_final()) progress_.begin("diagnosing");
   try {
     diagnosis_->wait();
   } catch (const Stopped&) {
     throw;
   } catch (const std::exception& error) {
-    scribe_.add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
+    writer_.add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
   }
   job_.report.cause = diagnosis_->cause();
   job_.diagnosed = true;
@@ -189,7 +189,7 @@ void Reduction::await_cause() {
 }
 
 void Reduction::verify(bool in_time) {
-  narrator_.begin("verifying");
+  progress_.begin("verifying");
   std::vector<Source> candidates = state_.earlier;
   candidates.push_back(state_.best->source);
   if (job_.with_includes) candidates.insert(candidates.begin(), *job_.with_includes);
@@ -205,26 +205,26 @@ void Reduction::verify(bool in_time) {
     if (in_time) await_cause();
     if (!verification || !has_same_fault(*verification, job_)) continue;
     if (candidate != candidates.rbegin())
-      scribe_.add_notes(
+      writer_.add_notes(
           {"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
     complete_cause(report.cause, verification->cause);
     if (const auto& findings = verification->examination.sanitizer_findings)
-      scribe_.add_notes({describe_sanitizer_findings(*findings)});
+      writer_.add_notes({describe_sanitizer_findings(*findings)});
     describe_reproducer(report, verification->examination);
     report.verified = true;
     shown_ = best_to_show(state_);
-    scribe_.set_reproducer(reproducer);
+    writer_.set_reproducer(reproducer);
   }
   if (!report.verified)
-    scribe_.add_notes(
+    writer_.add_notes(
         {"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, "
          "and is not verified."});
-  narrator_.set_size(report.after);
+  progress_.set_size(report.after);
 }
 
 const Source& Reduction::best_to_show(const SearchState& state) const {
   const bool too_large =
-      job_.with_includes && state.best->weight.tokens > measure(job_.with_includes->text()).tokens + kTokensForHeaders;
+      job_.with_includes && state.best->weight.tokens > measure(job_.with_includes->text()).tokens + tokens_for_headers;
   return too_large ? *job_.with_includes : state.best->source;
 }
 
@@ -248,13 +248,13 @@ void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& 
   }
   if (const Source& best = best_to_show(state); subject_ && shown_->text() != best.text()) {
     try {
-      scribe_.set_reproducer(reproducer_of(best));
+      writer_.set_reproducer(reproducer_of(best));
       shown_ = best;
     } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch)
       // The last reproducer stays, and the checkpoint still has to be written.
     }
   }
-  scribe_.save(state, steps);
+  writer_.save(state, steps);
 }
 
 }  // namespace cushrink

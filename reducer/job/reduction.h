@@ -8,15 +8,15 @@
 #include "reducer/job/checkpoint.h"
 #include "reducer/job/diagnosis.h"
 #include "reducer/job/folder.h"
-#include "reducer/job/narrator.h"
-#include "reducer/job/scribe.h"
+#include "reducer/job/job_writer.h"
+#include "reducer/job/progress_reporter.h"
 
 namespace cushrink {
 
 // Takes a job from its checkpoint to its report.
 class Reduction {
  public:
-  Reduction(const JobFolder& folder, Checkpoint checkpoint, Narrator& narrator);
+  Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressReporter& reporter);
 
   // For a job that has no subject yet. Its report is that of the examination.
   Report start(const Examination& examination);
@@ -40,10 +40,10 @@ class Reduction {
   Source reproducer_of(const Source& candidate);
   Settings settings_for_reproducer() const;
 
-  Narrator& narrator_;
+  ProgressReporter& progress_;
   JobRecord job_;
   SearchState state_;
-  Scribe scribe_;
+  JobWriter writer_;
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
   std::shared_ptr<Subject> subject_;
   std::optional<Diagnosis> diagnosis_;

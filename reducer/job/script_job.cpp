@@ -8,7 +8,7 @@
 #include "reducer/job.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/history.h"
-#include "reducer/job/narrator.h"
+#include "reducer/job/progress_reporter.h"
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"
 #include "support/files.h"
@@ -39,29 +39,29 @@ class ScriptJob {
   ScriptJob(const ScriptOptions& options, const Listener& listener)
       : options_(options),
         passes_(passes_without(options.removed_passes)),
-        narrator_(listener),
+        progress_(listener),
         subject_({options.test, options.command, options.timeout, options.save_temps, options.also_interesting},
                  options.files) {
     report_.subject = subject_.name();
     report_.before = total_size();
     for (const fs::path& file : options.files) report_.inputs.push_back(file);
     report_step(report_, 0, report_.before.tokens);
-    narrator_.set_size_before(report_.before);
+    progress_.set_size_before(report_.before);
   }
 
   Report run() {
-    narrator_.begin("examining");
-    for (const std::string& note : subject_.examine()) narrator_.note(note);
+    progress_.begin("examining");
+    for (const std::string& note : subject_.examine()) progress_.note(note);
     if (!options_.tidy) keep_originals();
     try {
-      narrator_.begin("reducing");
+      progress_.begin("reducing");
       reduce_all();
       report_.finished = true;
     } catch (const Stopped&) {
       report_.finished = false;
     }
     report_.after = total_size();
-    report_.seconds = narrator_.progress().seconds;
+    report_.seconds = progress_.progress().seconds;
     report_tally(report_, tally_);
     return report_;
   }
@@ -99,14 +99,14 @@ class ScriptJob {
     const Size elsewhere = total_size(&file);
     SearchState state(file.source, tally_);
     const std::uint64_t start = state.best->id;
-    SearchObserver observer = narrator_.observer(elsewhere);
+    SearchObserver observer = progress_.observer(elsewhere);
     observer.save = [&](const SearchState& now, const std::vector<AcceptedStep>& steps) {
       tally_ = now.tally;
       if (steps.empty()) return;
       const Source before = file.source;
       subject_.store(now.best->source);
-      if (options_.print_diff) narrator_.note(describe_steps(before, steps, file.path));
-      report_step(report_, narrator_.progress().seconds, elsewhere.tokens + now.best->weight.tokens);
+      if (options_.print_diff) progress_.note(describe_steps(before, steps, file.path));
+      report_step(report_, progress_.progress().seconds, elsewhere.tokens + now.best->weight.tokens);
     };
     search(subject_, state, {passes_, dialect_for(options_, file.path), parse, options_.jobs}, observer);
     return state.best->id != start;
@@ -126,7 +126,7 @@ class ScriptJob {
 
   const ScriptOptions& options_;
   std::vector<const Pass*> passes_;
-  Narrator narrator_;
+  ProgressReporter progress_;
   ScriptSubject subject_;
   Tally tally_;
   Report report_;

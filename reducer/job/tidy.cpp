@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "program/format.h"
-#include "program/kept_regions.h"
-#include "program/tokens.h"
+#include "source/format.h"
+#include "source/kept_regions.h"
+#include "source/tokens.h"
 #include "support/errors.h"
 
 namespace cushrink {
 namespace {
 
-constexpr std::size_t kLargestToFormat = 200 << 10;  // Bytes.
+constexpr std::size_t largest_to_format = 200 << 10;  // Bytes.
 
 // The white space before token `index`, or after the last.
 Range gap(const std::vector<Token>& tokens, std::size_t index, std::string_view text) {
@@ -26,7 +26,7 @@ std::string without_blank_lines(std::string_view space, bool is_first) {
 
 std::string try_format(const std::string& text) {
   try {
-    return text.size() <= kLargestToFormat ? format(text) : text;
+    return text.size() <= largest_to_format ? format(text) : text;
   } catch (const Stopped&) {
     return text;
   }

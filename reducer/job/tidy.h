@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "program/splice.h"
+#include "source/splice.h"
 
 namespace cushrink {
 

@@ -8,15 +8,15 @@
 namespace cushrink {
 namespace {
 
-// Sorts the attempt's offers into the outcome. Null if none is left.
-VersionPtr make_candidate(const Attempt& attempt, Outcome& outcome) {
+// Sorts the attempt's proposals into the outcome. Null if none is left.
+VersionPtr make_candidate(const Attempt& attempt, AttemptResult& outcome) {
   std::vector<Edit> edits;
   Chunks alive = attempt.chunks;
   for (Chunk& chunk : alive) {
-    for (const OfferPtr& offer : std::exchange(chunk.offers, {})) {
-      if (std::optional<Edit> edit = rebase(offer->edit, *offer->version, *attempt.base)) {
+    for (const ProposalPtr& proposal : std::exchange(chunk.proposals, {})) {
+      if (std::optional<Edit> edit = rebase(proposal->edit, *proposal->version, *attempt.base)) {
         edits.push_back(std::move(*edit));
-        chunk.offers.push_back(offer);
+        chunk.proposals.push_back(proposal);
       }
     }
   }
@@ -25,21 +25,21 @@ VersionPtr make_candidate(const Attempt& attempt, Outcome& outcome) {
   const Splice spliced = splice(attempt.base->source.text(), edits);
   auto was_made = spliced.made.begin();
   for (Chunk& made : alive) {
-    const Offers offers = std::exchange(made.offers, {});
+    const ProposalList proposals = std::exchange(made.proposals, {});
     Chunk left_out = made;
-    for (const OfferPtr& offer : offers) (*was_made++ ? made : left_out).offers.push_back(offer);
-    if (!made.offers.empty()) outcome.made.push_back(std::move(made));
-    if (!left_out.offers.empty()) outcome.left_out.push_back(std::move(left_out));
+    for (const ProposalPtr& proposal : proposals) (*was_made++ ? made : left_out).proposals.push_back(proposal);
+    if (!made.proposals.empty()) outcome.made.push_back(std::move(made));
+    if (!left_out.proposals.empty()) outcome.left_out.push_back(std::move(left_out));
   }
   return std::make_shared<const Version>(*attempt.base, spliced);
 }
 
 }  // namespace
 
-Outcome Judge::run(const Attempt& attempt) {
+AttemptResult CandidateTester::run(const Attempt& attempt) {
   throw_if_stopped();
   const auto start = std::chrono::steady_clock::now();
-  Outcome outcome;
+  AttemptResult outcome;
   const VersionPtr candidate = make_candidate(attempt, outcome);
   if (!candidate || candidate->id == attempt.base->id) return outcome;
   if (attempt.kind != Attempt::Kind::growth && candidate->weight >= attempt.base->weight) return outcome;
@@ -52,7 +52,7 @@ Outcome Judge::run(const Attempt& attempt) {
 }
 
 // A candidate that another thread is judging counts as rejected here: that thread reports its success.
-bool Judge::is_interesting(const Version& candidate, const Version& base, Outcome& outcome) const {
+bool CandidateTester::is_interesting(const Version& candidate, const Version& base, AttemptResult& outcome) const {
   const VerdictCache::Known known = cache_.claim(candidate);
   if (known != VerdictCache::Known::nothing) return known == VerdictCache::Known::accepted;
   try {
@@ -71,18 +71,18 @@ bool Judge::is_interesting(const Version& candidate, const Version& base, Outcom
   return interesting;
 }
 
-Verdict Judge::ask(const Version& version) const {
+Verdict CandidateTester::ask(const Version& version) const {
   return with_retries(retry_pause_, [&] { return subject_.judge(version.source); });
 }
 
-bool Judge::guard(const Version& version) {
+bool CandidateTester::guard(const Version& version) {
   const bool passes = with_retries(retry_pause_, [&] { return subject_.guard(version.source); }).interesting();
   if (!passes) cache_.reject(version, Verdict::Kind::other_fault);
   return passes && (!has_collapsed_ || still_reliable(version));
 }
 
-bool Judge::still_reliable(const Version& version) {
-  const bool reliable = keeps_rate(1 - kFlakyError, [&] { return ask(version).interesting(); });
+bool CandidateTester::still_reliable(const Version& version) {
+  const bool reliable = keeps_rate(1 - flaky_error, [&] { return ask(version).interesting(); });
   if (reliable) return true;
   cache_.reject(version, Verdict::Kind::no_fault);
   has_collapsed_ = true;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "oracle/subject.h"
-#include "reducer/search/offer.h"
+#include "reducer/search/proposal.h"
 #include "reducer/search/verdict_cache.h"
 #include "support/process.h"
 
@@ -25,9 +25,9 @@ struct Attempt {
   std::size_t step = 0;      // How many steps its branch had taken.
 };
 
-struct Outcome {
+struct AttemptResult {
   VersionPtr accepted;
-  Chunks made;                           // Offers that are in neither list have lost their place.
+  Chunks made;                           // ProposalList that are in neither list have lost their place.
   Chunks left_out;                       // They conflict with those that were made.
   std::optional<Verdict::Kind> verdict;  // If the subject was asked.
   bool objected = false;                 // By a slow guard.
@@ -35,19 +35,19 @@ struct Outcome {
 };
 
 // Asks the subject, through the cache, and tries again when the machine fails. Thread-safe.
-class Judge {
+class CandidateTester {
  public:
-  Judge(Subject& subject, VerdictCache& cache, Seconds retry_pause)
+  CandidateTester(Subject& subject, VerdictCache& cache, Seconds retry_pause)
       : subject_(subject), cache_(cache), retry_pause_(retry_pause) {}
 
-  Outcome run(const Attempt& attempt);
+  AttemptResult run(const Attempt& attempt);
   bool guard(const Version& version);
   // Whether a flaky fault still shows about as reliably as it did at the start. Once it has not, that is one of the
   // guards.
   bool still_reliable(const Version& version);
 
  private:
-  bool is_interesting(const Version& candidate, const Version& base, Outcome& outcome) const;
+  bool is_interesting(const Version& candidate, const Version& base, AttemptResult& outcome) const;
   Verdict ask(const Version& version) const;
 
   Subject& subject_;

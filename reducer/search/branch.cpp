@@ -11,14 +11,14 @@ bool is_quick_merge(const Attempt& attempt) { return attempt.kind == Attempt::Ki
 
 }  // namespace
 
-Branch::Branch(VersionPtr start, Odds& odds, EditRecords records, Agenda::Scope scope)
-    : odds_(odds), agenda_(odds, std::move(records), scope), current_(std::move(start)) {}
+Branch::Branch(VersionPtr start, PassStats& stats, EditRecords records, WorkQueue::Scope scope)
+    : stats_(stats), queue_(stats, std::move(records), scope), current_(std::move(start)) {}
 
 Attempt Branch::begin(Attempt::Kind kind, Chunks chunks) {
   const auto needs_guard = [&](const Chunk& chunk) {
-    return (kind == Attempt::Kind::chunk && odds_.distrusts(chunk.pass)) ||
-           std::ranges::any_of(chunk.offers,
-                               [&](const OfferPtr& one) { return agenda_.records().get(one->key).suspect; });
+    return (kind == Attempt::Kind::chunk && stats_.distrusts(chunk.pass)) ||
+           std::ranges::any_of(chunk.proposals,
+                               [&](const ProposalPtr& one) { return queue_.records().get(one->key).suspect; });
   };
   const bool guard_first = std::ranges::any_of(chunks, needs_guard);
   Attempt attempt{kind, current_, std::move(chunks), guard_first, steps_taken_};
@@ -41,32 +41,32 @@ std::optional<Attempt> Branch::next_merge() {
 }
 
 std::optional<Attempt> Branch::next_chunk() {
-  std::optional<Chunk> chunk = agenda_.take(*current_);
+  std::optional<Chunk> chunk = queue_.take(*current_);
   if (!chunk) return {};
   return begin(Attempt::Kind::chunk, {std::move(*chunk)});
 }
 
-bool Branch::settle(const Attempt& attempt, const Outcome& outcome) {
+bool Branch::settle(const Attempt& attempt, const AttemptResult& outcome) {
   running_.erase(running_.find(attempt.step));
   if (is_quick_merge(attempt)) merging_.erase(merging_.find({attempt.step, worth_of(attempt.chunks)}));
-  for (const Chunk& chunk : attempt.chunks) agenda_.release(chunk);
-  for (const Chunk& chunk : outcome.left_out) agenda_.put_back(chunk);
+  for (const Chunk& chunk : attempt.chunks) queue_.release(chunk);
+  for (const Chunk& chunk : outcome.left_out) queue_.put_back(chunk);
   if (attempt.kind == Attempt::Kind::chunk && outcome.verdict) {
-    odds_.observe(outcome.made.front(), outcome.accepted != nullptr, outcome.seconds);
+    stats_.observe(outcome.made.front(), outcome.accepted != nullptr, outcome.seconds);
   }
   if (outcome.accepted) return succeed(attempt, outcome);
   fail(attempt, outcome);
   return false;
 }
 
-bool Branch::succeed(const Attempt& attempt, const Outcome& outcome) {
+bool Branch::succeed(const Attempt& attempt, const AttemptResult& outcome) {
   if (attempt.guard_first) set_suspect(outcome.made, false);
   // A small step would make a larger merge that is about to end stale.
   const bool yields = !merging_.empty() && *merging_.rbegin() > std::pair(steps_taken_, worth_of(outcome.made));
   const bool leads = !yields && attempt.step >= last_jump_ && outcome.accepted->weight < current_->weight;
   // Whichever of the two lines of steps is not followed is merged into the other.
   for (const Chunk& chunk : leads ? chunks_since(attempt.step) : outcome.made) {
-    agenda_.claim(chunk);
+    queue_.claim(chunk);
     successes_.push_back(chunk);
   }
   if (!leads) return false;
@@ -76,13 +76,13 @@ bool Branch::succeed(const Attempt& attempt, const Outcome& outcome) {
   return true;
 }
 
-void Branch::fail(const Attempt& attempt, const Outcome& outcome) {
+void Branch::fail(const Attempt& attempt, const AttemptResult& outcome) {
   if (outcome.made.size() == 1) {
-    if (outcome.objected) odds_.distrust(outcome.made.front().pass);
-    agenda_.fail(outcome.made.front(), *attempt.base, *current_);
+    if (outcome.objected) stats_.distrust(outcome.made.front().pass);
+    queue_.fail(outcome.made.front(), *attempt.base, *current_);
     return;
   }
-  for (const Chunk& chunk : outcome.made) agenda_.claim(chunk);
+  for (const Chunk& chunk : outcome.made) queue_.claim(chunk);
   for (Chunks& piece : pieces_of(outcome.made, size_after_failure(outcome.made.size()))) {
     merges_.push_back(std::move(piece));
   }
@@ -99,7 +99,7 @@ Chunks Branch::chunks_since(std::size_t step) const {
 
 void Branch::set_suspect(const Chunks& chunks, bool suspect) {
   for (const Chunk& chunk : chunks) {
-    for (const OfferPtr& offer : chunk.offers) agenda_.records()[offer->key].suspect = suspect;
+    for (const ProposalPtr& proposal : chunk.proposals) queue_.records()[proposal->key].suspect = suspect;
   }
 }
 
@@ -112,7 +112,7 @@ void Branch::jump_to(VersionPtr version) {
 void Branch::roll_back(VersionPtr version, std::size_t step) {
   Chunks undone = chunks_since(step);
   set_suspect(undone, true);
-  for (const Chunk& chunk : undone) agenda_.claim(chunk);
+  for (const Chunk& chunk : undone) queue_.claim(chunk);
   merges_.push_back(std::move(undone));
   if (merges_.back().empty()) merges_.pop_back();
   jump_to(std::move(version));

@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "reducer/search/agenda.h"
 #include "reducer/search/attempt.h"
+#include "reducer/search/work_queue.h"
 
 namespace cushrink {
 
@@ -13,10 +13,10 @@ namespace cushrink {
 // one. Such successes are merged, and tried together on the current version.
 class Branch {
  public:
-  Branch(VersionPtr start, Odds& odds, EditRecords records, Agenda::Scope scope);
+  Branch(VersionPtr start, PassStats& stats, EditRecords records, WorkQueue::Scope scope);
 
   const VersionPtr& current() const { return current_; }
-  Agenda& agenda() { return agenda_; }
+  WorkQueue& queue() { return queue_; }
   // Counts every change of the current version.
   std::size_t steps_taken() const { return steps_taken_; }
   bool is_waiting() const { return !running_.empty(); }
@@ -26,7 +26,7 @@ class Branch {
   std::optional<Attempt> next_merge();
   std::optional<Attempt> next_chunk();
   // Whether the outcome became the current version.
-  bool settle(const Attempt& attempt, const Outcome& outcome);
+  bool settle(const Attempt& attempt, const AttemptResult& outcome);
 
   // Goes on from a version that was reached in another way.
   void jump_to(VersionPtr version);
@@ -37,13 +37,13 @@ class Branch {
 
  private:
   Attempt begin(Attempt::Kind kind, Chunks chunks);
-  bool succeed(const Attempt& attempt, const Outcome& outcome);
-  void fail(const Attempt& attempt, const Outcome& outcome);
+  bool succeed(const Attempt& attempt, const AttemptResult& outcome);
+  void fail(const Attempt& attempt, const AttemptResult& outcome);
   Chunks chunks_since(std::size_t step) const;
   void set_suspect(const Chunks& chunks, bool suspect);
 
-  Odds& odds_;
-  Agenda agenda_;
+  PassStats& stats_;
+  WorkQueue queue_;
   VersionPtr current_;
   std::size_t steps_taken_ = 0;
   std::size_t last_jump_ = 0;

@@ -6,31 +6,31 @@ namespace cushrink {
 namespace {
 
 // Of all cores, while there is other work to do.
-double share_of(const Survey& survey) {
-  if (survey.needs == Pass::Needs::syntax && !survey.last_resort) return 0.15;
-  return survey.needs == Pass::Needs::profile ? 0.025 : 0.05;
+double share_of(const PassGroup& group) {
+  if (group.needs == Pass::Needs::syntax && !group.last_resort) return 0.15;
+  return group.needs == Pass::Needs::profile ? 0.025 : 0.05;
 }
 
 }  // namespace
 
-Workshop::Workshop(Subject& subject, SearchState& search_state, const SearchOptions& search_options,
-                   const SearchObserver& search_observer)
+SearchContext::SearchContext(Subject& subject, SearchState& search_state, const SearchOptions& search_options,
+                             const SearchObserver& search_observer)
     : state(search_state),
       options(search_options),
       observer(search_observer),
       judge(subject, *state.cache, options.retry_pause),
-      surveyor(options.passes, options.dialect, options.parser, subject),
-      odds(options.passes),
+      proposer(options.passes, options.dialect, options.parser, subject),
+      stats(options.passes),
       tasks(options.jobs + 1) {
-  odds.set_parsed(
-      std::ranges::any_of(surveyor.surveys(), [](const Survey& one) { return one.needs != Pass::Needs::tokens; }));
+  stats.set_parsed(
+      std::ranges::any_of(proposer.groups(), [](const PassGroup& one) { return one.needs != Pass::Needs::tokens; }));
 }
 
-Tally::OfPass& Workshop::tally_of(std::size_t pass) {
+Tally::OfPass& SearchContext::tally_of(std::size_t pass) {
   return state.tally.passes[std::string(options.passes[pass]->name())];
 }
 
-void Workshop::count(const Attempt& attempt, const Outcome& outcome) {
+void SearchContext::count(const Attempt& attempt, const AttemptResult& outcome) {
   if (!outcome.made.empty()) ++state.tally.proposed;
   if (!outcome.verdict) return;
   ++state.tally.judged;
@@ -43,15 +43,15 @@ void Workshop::count(const Attempt& attempt, const Outcome& outcome) {
   pass.seconds += outcome.seconds;
 }
 
-Descent::Descent(Workshop& shop, VersionPtr start, EditRecords records, Purpose purpose)
-    : branch(std::move(start), shop.odds, std::move(records),
-             purpose == Purpose::search ? Agenda::Scope::all_edits : Agenda::Scope::fresh_edits),
-      growing_steps(shop.options.passes.size()),
-      shop_(shop),
+Descent::Descent(SearchContext& context, VersionPtr start, EditRecords records, Purpose purpose)
+    : branch(std::move(start), context.stats, std::move(records),
+             purpose == Purpose::search ? WorkQueue::Scope::all_edits : WorkQueue::Scope::fresh_edits),
+      growing_steps(context.options.passes.size()),
+      context_(context),
       purpose_(purpose) {
-  for (const Survey& survey : shop.surveyor.surveys()) {
-    const bool quick = !survey.last_resort && survey.needs != Pass::Needs::profile;
-    if (!survey.sideways && (quick || purpose == Purpose::search)) rounds_.push_back({&survey});
+  for (const PassGroup& group : context.proposer.groups()) {
+    const bool quick = !group.last_resort && group.needs != Pass::Needs::profile;
+    if (!group.sideways && (quick || purpose == Purpose::search)) rounds_.push_back({&group});
   }
 }
 
@@ -62,49 +62,49 @@ bool Descent::start_chunk() { return start(branch.next_chunk()); }
 bool Descent::start(std::optional<Attempt> next) {
   if (!next) return false;
   const auto attempt = std::make_shared<const Attempt>(std::move(*next));
-  shop_.tasks.start([&judge = shop_.judge, attempt] { return judge.run(*attempt); },
-                    [this, alive = shared_from_this(), attempt](const Outcome& outcome, Seconds) {
-                      shop_.count(*attempt, outcome);
-                      if (outcome.verdict) ++judged_;
-                      const VersionPtr previous = branch.current();
-                      if (branch.settle(*attempt, outcome)) on_step(*attempt, outcome, *previous);
-                    });
+  context_.tasks.start([&judge = context_.judge, attempt] { return judge.run(*attempt); },
+                       [this, alive = shared_from_this(), attempt](const AttemptResult& outcome, Seconds) {
+                         context_.count(*attempt, outcome);
+                         if (outcome.verdict) ++judged_;
+                         const VersionPtr previous = branch.current();
+                         if (branch.settle(*attempt, outcome)) on_step(*attempt, outcome, *previous);
+                       });
   return true;
 }
 
 bool Descent::is_wanted(const Round& round) {
   if (round.pace.is_running() || round.step == branch.steps_taken()) return false;
-  const bool regular = !round.survey->last_resort || !shop_.odds.is_parsed();
-  return (regular && round.pace.is_due()) || !branch.agenda().is_promising();
+  const bool regular = !round.group->last_resort || !context_.stats.is_parsed();
+  return (regular && round.pace.is_due()) || !branch.queue().is_promising();
 }
 
-bool Descent::start_survey() {
+bool Descent::start_proposing() {
   const auto round = std::ranges::find_if(rounds_, [&](const Round& one) { return is_wanted(one); });
   if (round == rounds_.end()) return false;
   round->step = branch.steps_taken();
   round->pace.begin();
-  shop_.tasks.start(
-      [&shop = shop_, survey = round->survey, version = branch.current()] {
-        return with_retries(shop.options.retry_pause, [&] { return shop.surveyor.run(*survey, version); });
+  context_.tasks.start(
+      [&context = context_, group = round->group, version = branch.current()] {
+        return with_retries(context.options.retry_pause, [&] { return context.proposer.run(*group, version); });
       },
-      [this, alive = shared_from_this(), round](const SurveyResult& result, Seconds time) {
-        round->pace.end(time, share_of(*round->survey) * shop_.options.jobs);
-        install(*round->survey, result);
+      [this, alive = shared_from_this(), round](const GroupProposals& result, Seconds time) {
+        round->pace.end(time, share_of(*round->group) * context_.options.jobs);
+        install(*round->group, result);
       });
   return true;
 }
 
-void Descent::install(const Survey& survey, const SurveyResult& result) {
-  if (result.parsed_cleanly && purpose_ == Purpose::search) shop_.odds.set_parsed(*result.parsed_cleanly);
+void Descent::install(const PassGroup& group, const GroupProposals& result) {
+  if (result.parsed_cleanly && purpose_ == Purpose::search) context_.stats.set_parsed(*result.parsed_cleanly);
   for (const std::string& failure : result.failures) {
-    if (shop_.notes_given.insert(failure).second) shop_.observer.note(failure);
+    if (context_.notes_given.insert(failure).second) context_.observer.note(failure);
   }
-  for (std::size_t i = 0; i < survey.passes.size(); ++i) {
-    const std::size_t pass = survey.passes[i];
-    branch.agenda().replace(pass, result.offers[i], *branch.current());
-    if (!shop_.options.passes[pass]->traits().grows) continue;
-    growing_steps[pass] = result.offers[i];
-    std::erase_if(growing_steps[pass], [](const OfferPtr& offer) { return offer->worth > 0; });
+  for (std::size_t i = 0; i < group.passes.size(); ++i) {
+    const std::size_t pass = group.passes[i];
+    branch.queue().replace(pass, result.proposals[i], *branch.current());
+    if (!context_.options.passes[pass]->traits().grows) continue;
+    growing_steps[pass] = result.proposals[i];
+    std::erase_if(growing_steps[pass], [](const ProposalPtr& proposal) { return proposal->worth > 0; });
   }
 }
 
@@ -113,8 +113,8 @@ bool Descent::is_quiet() const {
 }
 
 bool Descent::is_stuck() {
-  return !branch.has_successes_to_merge() && !branch.agenda().is_promising() &&
-         std::ranges::all_of(rounds_, [&](const Round& one) { return one.survey->last_resort || is_up_to_date(one); });
+  return !branch.has_successes_to_merge() && !branch.queue().is_promising() &&
+         std::ranges::all_of(rounds_, [&](const Round& one) { return one.group->last_resort || is_up_to_date(one); });
 }
 
 }  // namespace cushrink

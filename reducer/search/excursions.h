@@ -14,7 +14,8 @@ class Excursions {
  public:
   using OnWin = std::function<void(std::size_t pass, VersionPtr version)>;
 
-  Excursions(Workshop& shop, Descent& main, OnWin on_win) : shop_(shop), main_(main), on_win_(std::move(on_win)) {}
+  Excursions(SearchContext& context, Descent& main, OnWin on_win)
+      : context_(context), main_(main), on_win_(std::move(on_win)) {}
 
   // Starts one task if there is one to start.
   bool start_task();
@@ -27,12 +28,12 @@ class Excursions {
   };
   using Handle = std::list<Excursion>::iterator;
 
-  bool is_worth_trying(const Offer& offer) const;
+  bool is_worth_trying(const Proposal& proposal) const;
   std::optional<Chunk> choose_step() const;
   void begin(Chunk step);
   void end(Handle excursion);
 
-  Workshop& shop_;
+  SearchContext& context_;
   Descent& main_;
   OnWin on_win_;
   std::list<Excursion> open_;

@@ -9,7 +9,7 @@
 
 namespace cushrink {
 
-inline constexpr Seconds kFirstRetryPause{0.5};
+inline constexpr Seconds first_retry_pause{0.5};
 
 // Calls `action` up to four times while it throws EnvironmentError. Each pause is four times the one before.
 template <typename Action>

@@ -12,7 +12,7 @@ namespace cushrink {
 // object, the branch goes back to the best. Each `start_` function starts one task if there is one to start.
 class Safeguard {
  public:
-  Safeguard(Workshop& shop, Branch& branch) : shop_(shop), branch_(branch) {}
+  Safeguard(SearchContext& context, Branch& branch) : context_(context), branch_(branch) {}
 
   // Call after each step of the branch. `guarded` says that the slow guards have passed it already.
   void add_step(std::size_t pass, bool guarded);
@@ -22,19 +22,19 @@ class Safeguard {
   // Measures a flaky fault on the best again, and goes back to an earlier best if its rate has collapsed.
   bool start_recheck();
   // The guards keep objecting, as they do when the best itself has lost the fault.
-  bool doubts_best() const { return objections_ >= kObjectionsToDoubt; }
+  bool doubts_best() const { return objections_ >= objections_to_doubt; }
 
   // The steps that have led to the best since the last call.
   std::vector<AcceptedStep> take_steps() { return std::exchange(guarded_steps_, {}); }
   bool has_steps() const { return !guarded_steps_.empty(); }
 
  private:
-  static constexpr int kObjectionsToDoubt = 3;
+  static constexpr int objections_to_doubt = 3;
 
   void approve(const VersionPtr& version, std::size_t step);
   void restart_from_best();
 
-  Workshop& shop_;
+  SearchContext& context_;
   Branch& branch_;
   Pace pace_;
   std::size_t best_step_ = 0;

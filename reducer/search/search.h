@@ -6,9 +6,9 @@
 
 #include "oracle/subject.h"
 #include "passes/pass.h"
+#include "reducer/search/proposer.h"
 #include "reducer/search/retry.h"
 #include "reducer/search/state.h"
-#include "reducer/search/survey.h"
 
 namespace cushrink {
 
@@ -20,9 +20,9 @@ struct SearchOptions {
   bool flaky = false;    // Measure the best program again before ending on it.
   std::size_t goal = 0;  // Pause once the best has fewer tokens than this.
   Seconds reserve{};     // Pause this long before the time limit.
-  Seconds retry_pause = kFirstRetryPause;
+  Seconds retry_pause = first_retry_pause;
   // Asked at a fixed point, and along the walk that may follow it.
-  std::function<bool(const Version&)> is_worth_a_stroll = [](const Version&) { return false; };
+  std::function<bool(const Version&)> is_worth_a_walk = [](const Version&) { return false; };
 };
 
 struct AcceptedStep {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "program/source.h"
-#include "program/tokens.h"
 #include "reducer/search/addresses.h"
 #include "reducer/search/weight.h"
+#include "source/source.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

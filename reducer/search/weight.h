@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 

@@ -1,12 +1,12 @@
-#include "program/slice.h"
+#include "source/slice.h"
 
 #include <gtest/gtest.h>
 
 #include "helpers/paths.h"
 #include "oracle/settings.h"
-#include "program/kept_regions.h"
-#include "program/sanitize.h"
-#include "program/symbol_name.h"
+#include "source/kept_regions.h"
+#include "source/sanitize.h"
+#include "source/symbol_name.h"
 
 namespace cushrink {
 namespace {
@@ -24,27 +24,27 @@ TEST(Slice, KeepsOnlyWhatTheKernelReaches) {
   const Slice slice = slice_of(R"(#include <cstdio>
 #define CHECK(x) (x)
 #define TWICE(x) (2 * (x))
-constexpr int kUsed = 3, kAlso = 4;
-constexpr int kUnused = 5;
+constexpr int used = 3, also = 4;
+constexpr int unused = 5;
 struct Pair {
   int a, b;
   __device__ int sum() const { return a + b; }
   void print() const { printf("%d", a); }
 };
 // Never called.
-__device__ int unused() { return kUnused; }
+__device__ int unused() { return unused; }
 __global__ void other() {}
-__global__ void k(int *p) { *p = TWICE((Pair{kUsed, 1}.sum())); }
+__global__ void k(int *p) { *p = TWICE((Pair{used, 1}.sum())); }
 int main() { CHECK(0); }
 )");
   EXPECT_EQ(slice.source.text(), R"(#include <cstdio>
 #define TWICE(x) (2 * (x))
-constexpr int kUsed = 3, kAlso = 4;
+constexpr int used = 3, also = 4;
 struct Pair {
   int a, b;
   __device__ int sum() const { return a + b; }
 };
-__global__ void k(int *p) { *p = TWICE((Pair{kUsed, 1}.sum())); }
+__global__ void k(int *p) { *p = TWICE((Pair{used, 1}.sum())); }
 )");
   EXPECT_EQ(slice.source.origin_at(slice.source.text().find("__global__")), (Origin{"a.cu", 14}));
 }
@@ -59,7 +59,7 @@ TEST(Slice, FindsAnInstantiationAndItsOperators) {
   for (const char* kept : {"struct Min", "struct Max", "void last_warp"}) {
     EXPECT_NE(slice.source.text().find(kept), std::string::npos) << kept;
   }
-  for (const char* gone : {"histogram(", "make_trace", "CHECK", "kBins"}) {
+  for (const char* gone : {"histogram(", "make_trace", "CHECK", "bins"}) {
     EXPECT_EQ(slice.source.text().find(gone), std::string::npos) << gone;
   }
 }

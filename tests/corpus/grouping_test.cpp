@@ -34,7 +34,7 @@ TEST(Shapes, LeaveOutNamesConstantsAndLayout) {
 TEST(Grouping, NamesConstantsAndSurroundingCodeDoNotSplitAGroup) {
   const Report one = fault("shared-race", "void k() {\n s[t] = f(s[t], s[t + 1]);\n}", 2, "a[i] = a[i + 1];");
   EXPECT_TRUE(are_one_bug(one, fault("shared-race", "void other() { go(); }", 1, "tile[t] = tile[t + 32];")));
-  EXPECT_TRUE(are_one_bug(one, fault("shared-race", "int z;\nvoid q() {\n z++;\n v[j] = add(v[j],\n v[j + kStep]);\n}",
+  EXPECT_TRUE(are_one_bug(one, fault("shared-race", "int z;\nvoid q() {\n z++;\n v[j] = add(v[j],\n v[j + step]);\n}",
                                      5, "a[0] += a[i];")));
 }
 

@@ -6,8 +6,8 @@
 namespace cushrink {
 namespace {
 
-constexpr Circumstances kSameData{.same_data = true, .reads_clock = true};
-constexpr Circumstances kOtherData{.reads_clock = true};
+constexpr Circumstances same_data{.same_data = true, .reads_clock = true};
+constexpr Circumstances other_data{.reads_clock = true};
 
 bool differ(std::string_view a, std::string_view b, const Circumstances& circumstances, const Noise& noise = {}) {
   return first_difference(a, b, noise, circumstances).has_value();
@@ -20,34 +20,34 @@ Noise learnt(std::string_view a, std::string_view b, const Circumstances& circum
 }
 
 TEST(Noise, MasksOnlyTheNumberThatChanged) {
-  const Noise noise = learnt("job 17 gave 5\n", "job 23 gave 5\n", kSameData);
-  EXPECT_FALSE(differ("job 1 gave 5\n", "job 2 gave 5\n", kOtherData, noise));
-  EXPECT_TRUE(differ("job 1 gave 5\n", "job 2 gave 6\n", kOtherData, noise));
+  const Noise noise = learnt("job 17 gave 5\n", "job 23 gave 5\n", same_data);
+  EXPECT_FALSE(differ("job 1 gave 5\n", "job 2 gave 5\n", other_data, noise));
+  EXPECT_TRUE(differ("job 1 gave 5\n", "job 2 gave 6\n", other_data, noise));
 }
 
 TEST(Noise, KeepsWhatChangesWithTheDataButForTimings) {
-  const Noise noise = learnt("sum 7 in 1.234 ms\n", "sum 8 in 2.345 ms\n", kOtherData);
-  EXPECT_FALSE(differ("sum 7 in 3.456 ms\n", "sum 7 in 4.567 ms\n", kOtherData, noise));
-  EXPECT_TRUE(differ("sum 7 in 3.456 ms\n", "sum 8 in 3.456 ms\n", kOtherData, noise));
+  const Noise noise = learnt("sum 7 in 1.234 ms\n", "sum 8 in 2.345 ms\n", other_data);
+  EXPECT_FALSE(differ("sum 7 in 3.456 ms\n", "sum 7 in 4.567 ms\n", other_data, noise));
+  EXPECT_TRUE(differ("sum 7 in 3.456 ms\n", "sum 8 in 3.456 ms\n", other_data, noise));
 }
 
 TEST(Noise, KnowsABareNumberByItsLine) {
-  const Noise noise = learnt("42\n0.123\n", "42\n0.456\n", kSameData);
-  EXPECT_FALSE(differ("42\n0.1\n", "42\n0.2\n", kOtherData, noise));
-  EXPECT_TRUE(differ("42\n0.1\n", "43\n0.1\n", kOtherData, noise));
+  const Noise noise = learnt("42\n0.123\n", "42\n0.456\n", same_data);
+  EXPECT_FALSE(differ("42\n0.1\n", "42\n0.2\n", other_data, noise));
+  EXPECT_TRUE(differ("42\n0.1\n", "43\n0.1\n", other_data, noise));
 }
 
 TEST(Noise, MasksTheRestOfALineAfterAChangingWord) {
-  const Noise noise = learnt("folder: abc\nok\n", "folder: xyz\nok\n", kSameData);
-  EXPECT_FALSE(differ("folder: p\nok\n", "folder: q r\nok\n", kOtherData, noise));
-  EXPECT_TRUE(differ("folder: p\nok\n", "folder: p\nbad\n", kOtherData, noise));
+  const Noise noise = learnt("folder: abc\nok\n", "folder: xyz\nok\n", same_data);
+  EXPECT_FALSE(differ("folder: p\nok\n", "folder: q r\nok\n", other_data, noise));
+  EXPECT_TRUE(differ("folder: p\nok\n", "folder: p\nbad\n", other_data, noise));
 }
 
 TEST(Noise, PassesOverACoarseTimingButNotAResultInSeconds) {
-  EXPECT_FALSE(differ("took 0.00 s\n", "took 0.03 s\n", kOtherData));
-  EXPECT_TRUE(differ("fall time 3.217 s\n", "fall time 3.519 s\n", kOtherData));
+  EXPECT_FALSE(differ("took 0.00 s\n", "took 0.03 s\n", other_data));
+  EXPECT_TRUE(differ("fall time 3.217 s\n", "fall time 3.519 s\n", other_data));
   EXPECT_TRUE(differ("delay 12 ms\n", "delay 14 ms\n", {}));
-  EXPECT_TRUE(differ("full after 20 hours\n", "full after 24 hours\n", kOtherData));
+  EXPECT_TRUE(differ("full after 20 hours\n", "full after 24 hours\n", other_data));
 }
 
 TEST(Noise, IgnoresTheOrderInWhichThreadsPrint) {

@@ -50,14 +50,14 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
               IsRefusedFor("-fmad=false no longer cures it"));
 }
 
-constexpr std::string_view kLaunchOfHostResult = "scatter<<<1, 4>>>(strides(argc * 100000000), d_slots);";
+constexpr std::string_view launch_of_host_result = "scatter<<<1, 4>>>(strides(argc * 100000000), d_slots);";
 
 TEST(ProgramSubject, LetsTheKernelOfAHostFaultGoAndKeepsTheOverflow) {
   const Source source = testing::sample("corpus/host-overflow/seeds.cu");
   const auto subject = make_program_subject(examine(source, testing::on_emulator()));
   EXPECT_THAT(subject->guards(), Contains("still cured by -Xcompiler -fwrapv"));
   const auto judge = [&](const std::string& text) {
-    return subject->judge(replaced(source, kLaunchOfHostResult, text));
+    return subject->judge(replaced(source, launch_of_host_result, text));
   };
 
   EXPECT_TRUE(judge("return printf(\"%d\\n\", strides(argc * 100000000)), 0;").interesting());
@@ -73,7 +73,7 @@ TEST(ProgramSubject, JudgesOnTheEmulatorAndGuardsOnTheGpu) {
   EXPECT_THAT(subject->guards(), Contains("the GPU and the emulator give the same results"));
   EXPECT_TRUE(subject->guard(source).interesting());
 
-  const Source names_its_device = replaced(source, kLaunchOfHostResult, R"(
+  const Source names_its_device = replaced(source, launch_of_host_result, R"(
     cudaDeviceProp device;
     cudaGetDeviceProperties(&device, 0);
     return printf("%s %d\n", device.name, strides(argc * 100000000)), 0;)");

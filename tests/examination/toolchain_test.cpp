@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "program/sanitize.h"
+#include "source/sanitize.h"
 #include "support/files.h"
 #include "support/process.h"
 

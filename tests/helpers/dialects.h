@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/dialect.h"
+#include "source/dialect.h"
 
 namespace cushrink::testing {
 

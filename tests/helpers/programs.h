@@ -2,7 +2,7 @@
 
 #include "helpers/paths.h"
 #include "oracle/settings.h"
-#include "program/source.h"
+#include "source/source.h"
 
 namespace cushrink::testing {
 

@@ -15,7 +15,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kWrongInRelease = R"(#include <cstdio>
+constexpr const char* wrong_in_release = R"(#include <cstdio>
 #include <vector>
 __device__ int wrong(int x) {
 #ifdef __CUDACC_DEBUG__
@@ -27,7 +27,7 @@ __device__ int wrong(int x) {
 )";
 
 Start isolated(const std::string& text) {
-  return isolate(examine(Source(kWrongInRelease + text, "user.cu"), settings_for(DeviceChoice::emulator)));
+  return isolate(examine(Source(wrong_in_release + text, "user.cu"), settings_for(DeviceChoice::emulator)));
 }
 
 TEST(Isolate, FindsTheLaunchTheThreadAndTheValue) {

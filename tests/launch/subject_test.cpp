@@ -5,7 +5,7 @@
 #include "launch/fast_path.h"
 #include "oracle/launch/buffer_names.h"
 #include "oracle/toolchain.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink::launch {
 namespace {
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 // Stands in for a miscompile: correct code whose builds differ.
-constexpr const char* kMiscompile = R"(__device__ int twice(int x) {
+constexpr const char* miscompile = R"(__device__ int twice(int x) {
 #ifdef __CUDACC_DEBUG__
   return x + x;
 #else
@@ -37,10 +37,10 @@ int main() {
 )";
 
 // 1 where the product is fused with the subtraction, and 0 otherwise.
-constexpr const char* kFused =
+constexpr const char* fused =
     "int((seed * 0.1f) * (seed * 0.1f) - 0.09f != __fmul_rn(seed * 0.1f, seed * 0.1f) - 0.09f)";
 
-constexpr const char* kRace = R"(__global__ void count(int *total, int *other) {
+constexpr const char* race = R"(__global__ void count(int *total, int *other) {
   other[threadIdx.x] = 1;
   *total += 1;
 }
@@ -54,7 +54,7 @@ int main() {
 )";
 
 TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
-  const FastPath path(kMiscompile);
+  const FastPath path(miscompile);
   ASSERT_EQ(path.identity.symptom.kind, Divergence::Kind::output);
   EXPECT_EQ(path.verdict_on(" + bias", ""), "accepted");
   EXPECT_EQ(path.verdict_on("twice(seed)", "seed"), "no fault");
@@ -68,28 +68,28 @@ TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
 }
 
 TEST(LaunchGuards, DoNotLetAMiscompileBecomeAFusedMultiply) {
-  const FastPath path(kMiscompile);
-  EXPECT_EQ(path.verdict_on("twice(seed)", kFused), "-fmad=false now cures it");
+  const FastPath path(miscompile);
+  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
 }
 
 TEST(LaunchGuards, DoNotLetRoundingStandInForARacesWrongResult) {
-  const FastPath path(std::string(kMiscompile).replace(std::string(kMiscompile).find("out[id]"), 7, "out[0]"));
+  const FastPath path(std::string(miscompile).replace(std::string(miscompile).find("out[id]"), 7, "out[0]"));
   ASSERT_TRUE(path.identity.kept);
-  EXPECT_EQ(path.verdict_on("twice(seed)", kFused), "-fmad=false now cures it");
+  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
 }
 
 TEST(LaunchGuards, DoNotKeepRoundingBesideARaceThatChangesNoOutput) {
-  std::string text = kRace;
-  text.replace(text.find("= 1;"), 4, std::string("= ") + kFused + ";");
+  std::string text = race;
+  text.replace(text.find("= 1;"), 4, std::string("= ") + fused + ";");
   text.replace(text.find("int *other)"), 11, "int *other, int seed)");
   text.replace(text.find("(total, other)"), 14, "(total, other, 3)");
   const FastPath path(text);
   ASSERT_TRUE(path.identity.kept);
-  EXPECT_EQ(path.verdict_on(kFused, "0"), "accepted");
+  EXPECT_EQ(path.verdict_on(fused, "0"), "accepted");
 }
 
 TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
-  const FastPath path(kMiscompile);
+  const FastPath path(miscompile);
   const Source too_wide = path.with("seed & 31", "seed + 31");
   EXPECT_TRUE(path.subject->judge(too_wide).interesting());
   EXPECT_FALSE(path.subject->guard(too_wide).interesting());
@@ -97,7 +97,7 @@ TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
 }
 
 TEST(LaunchGuards, KeepTheRaceOnItsLine) {
-  const FastPath path(kRace);
+  const FastPath path(race);
   ASSERT_TRUE(path.identity.kept);
   EXPECT_EQ(path.identity.kept->access.origin, (Origin{"user.cu", 3}));
   EXPECT_EQ(path.verdict_on("other[threadIdx.x] = 1;\n", ""), "accepted");
@@ -140,14 +140,14 @@ int main() { int *p; cudaMallocManaged(&p, 8); swap<<<1, 2>>>(p); })");
 }
 
 TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
-  const FastPath path(kMiscompile);
+  const FastPath path(miscompile);
   EXPECT_THAT(path.verdict_on("scale<<<", "out[2] = 1; scale<<<"), HasSubstr("its main is wrong"));
   EXPECT_THAT(path.verdict_on("2 * sizeof", "2000000000000 * sizeof"), HasSubstr("too much"));
   EXPECT_THAT(path.verdict_on("scale<<<1, 2>>>(out, 3);", ""), HasSubstr("does not end in one launch"));
 }
 
 TEST(LaunchSubject, IsTheSameAfterARestore) {
-  FastPath path(kRace);
+  FastPath path(race);
   const nlohmann::json identity = path.subject->identity();
   path.subject = restore_launch_subject(path.rig->settings(), nlohmann::json::parse(identity.dump()));
   EXPECT_EQ(path.subject->identity(), identity);
@@ -156,7 +156,7 @@ TEST(LaunchSubject, IsTheSameAfterARestore) {
 }
 
 TEST(LaunchSubject, WritesAReproducerThatPrintsTheDifference) {
-  const FastPath path(kMiscompile);
+  const FastPath path(miscompile);
   const std::string text = path.subject->reproducer(path.with("twice(seed)", "(id ? twice(seed) : 0)")).text();
   EXPECT_THAT(text, HasSubstr(R"(printf("out[1] = %d\n", out[1]);)"));
   EXPECT_THAT(text, Not(HasSubstr("memset")));
@@ -178,7 +178,7 @@ TEST(LaunchSubject, NamesABufferAsTheKernelDoes) {
 }
 
 TEST(LaunchSubject, ProfilesTheValuesOfARun) {
-  const FastPath path(kMiscompile);
+  const FastPath path(miscompile);
   const Profile profile =
       path.subject->profile(path.original, parse(path.original, dialect_of(path.rig->settings())).value()).value();
   const auto seen = [&](const std::string& text) {
@@ -231,7 +231,7 @@ int main() {
 
 TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
-  const FastPath path(kMiscompile, settings_for(DeviceChoice::gpu));
+  const FastPath path(miscompile, settings_for(DeviceChoice::gpu));
   const auto end_on_gpu = [&](const Source& source) {
     Staged staged(*path.rig, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
     return path.rig->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;

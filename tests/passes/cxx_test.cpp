@@ -1,6 +1,6 @@
 #include "helpers/dialects.h"
 #include "passes/results_of.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink::testing {
 namespace {

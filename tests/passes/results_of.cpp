@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "helpers/dialects.h"
-#include "program/syntax.h"
+#include "source/syntax.h"
 
 namespace cushrink::testing {
 namespace {

@@ -90,14 +90,14 @@ TEST(RemoveUnmentioned, LooksInsideAClassThatIsUsed) {
               Are({"template <class T> struct S : B<T> { S(); }; int main() { S<int> s; }"}));
 }
 
-const std::string kHeader = ".version 9.0\n.target sm_90\n";
+const std::string header = ".version 9.0\n.target sm_90\n";
 
-std::string entry(const std::string& body) { return kHeader + ".entry k(.param .u64 p) {\n" + body + "}\n"; }
+std::string entry(const std::string& body) { return header + ".entry k(.param .u64 p) {\n" + body + "}\n"; }
 
 TEST(RemovePtxFunctions, KeepsTheHeader) {
   EXPECT_THAT(
-      results_of("remove-ptx-functions", kHeader + ".global .b8 a[2] = {1, 2};\n.func f() { ret; }\n", Language::ptx),
-      Are({kHeader + ".global .b8 a[2] = {1, 2};", kHeader + ".func f() { ret; }"}));
+      results_of("remove-ptx-functions", header + ".global .b8 a[2] = {1, 2};\n.func f() { ret; }\n", Language::ptx),
+      Are({header + ".global .b8 a[2] = {1, 2};", header + ".func f() { ret; }"}));
 }
 
 TEST(RemovePtxBlocks, KeepsLabelsAndDeclarations) {

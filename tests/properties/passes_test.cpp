@@ -11,8 +11,8 @@
 #include "emulator/device.h"
 #include "helpers/dialects.h"
 #include "passes/pass.h"
-#include "program/syntax.h"
 #include "properties/random_program.h"
+#include "source/syntax.h"
 
 namespace cushrink::testing {
 namespace {

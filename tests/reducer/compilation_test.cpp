@@ -5,8 +5,8 @@
 #include "helpers/paths.h"
 #include "oracle/compilation/compilation_subject.h"
 #include "oracle/program/builds.h"
-#include "program/tokens.h"
 #include "reducer/refused_ptx.h"
+#include "source/tokens.h"
 #include "support/files.h"
 
 namespace cushrink::testing {
@@ -70,7 +70,7 @@ TEST(CompilationSubject, RefusesADifferentCrash) {
 
 TEST(CompilationSubject, KeepsARefusalToOneBuild) {
   const std::string ptx = ptx_with_one_double(1);
-  const auto subject = subject_for(failing(Source(ptx, "a.ptx"), Side::release, {kRefuseDoubles}));
+  const auto subject = subject_for(failing(Source(ptx, "a.ptx"), Side::release, {refuse_doubles}));
   EXPECT_TRUE(subject->judge(Source(ptx)).interesting());
   EXPECT_FALSE(subject->judge(Source(ptx + "nonsense")).interesting());
 }
@@ -80,7 +80,7 @@ TEST(CompilationSubject, StartsFromTheKernelThatFails) {
       "#include <vector>\n__global__ void a(int *p) { *p = 1; }\n__global__ void b(double *p) { *p += 1; }\nint main() "
       "{}\n",
       "a.cu");
-  Examination examination = failing(source, Side::release, {kRefuseDoubles});
+  Examination examination = failing(source, Side::release, {refuse_doubles});
   examination.release.ptx = ".visible .entry _Z1aPi(\n.visible .entry _Z1bPd(\n";
   EXPECT_EQ(token_hash(start_with_compilation(examination).source.text()),
             token_hash("__global__ void b(double *p) { *p += 1; }"));
@@ -92,7 +92,7 @@ TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
   const Source source(
       "#include \"" + (folder / "real.h").string() + "\"\n#define TYPE Real\n__global__ void k(TYPE *p) { *p += 1; }\n",
       "a.cu");
-  const Examination examination = failing(source, Side::release, {kRefuseDoubles});
+  const Examination examination = failing(source, Side::release, {refuse_doubles});
   const auto subject = subject_for(examination);
   const Source inlined = inline_headers(source, examination.settings, *subject).value();
   EXPECT_THAT(inlined.text(), HasSubstr("typedef double Real;"));

@@ -22,7 +22,7 @@ class Overnight : public ::testing::Test {
     write_file(options_.inputs.front(), ptx_with_one_double(5));
     options_.settings.device = DeviceChoice::emulator;
     options_.settings.debug.flags = {};
-    options_.settings.release.flags = {kRefuseDoubles};
+    options_.settings.release.flags = {refuse_doubles};
     options_.settings.jobs = 2;
   }
   ~Overnight() override { request_stop(StopReason::none); }
@@ -131,7 +131,7 @@ TEST_F(Overnight, AJobKilledAtFiftyRandomPointsEndsAsSmallAsAnUndisturbedOne) {
                                        "-j2",
                                        "--device=emulator",
                                        "--debug-flags=-O0",
-                                       std::string("--release-flags=") + kRefuseDoubles};
+                                       std::string("--release-flags=") + refuse_doubles};
   const std::vector<std::string> go_on{program, "resume", folder_, "-j2"};
   std::mt19937 random(1);
   std::uniform_real_distribution<double> share(0, 0.15);

@@ -7,7 +7,7 @@
 namespace cushrink::testing {
 
 // With these flags any ptxas refuses a double. That is a fault of one build only, and takes milliseconds to see.
-inline constexpr const char* kRefuseDoubles = "-Xptxas=--warn-on-double-precision-use,--warning-as-error";
+inline constexpr const char* refuse_doubles = "-Xptxas=--warn-on-double-precision-use,--warning-as-error";
 
 // Kernels of integer arithmetic. One of them has one addition of doubles.
 inline std::string ptx_with_one_double(int kernels) {

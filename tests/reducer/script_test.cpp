@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "program/diff.h"
 #include "reducer/job.h"
 #include "report/report.h"
+#include "source/diff.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/stop.h"

@@ -13,7 +13,7 @@ namespace cushrink::testing {
 namespace {
 
 bool has_three_lines(const std::string& text) { return has(text, "w7;") && has(text, "w120;") && has(text, "w121;"); }
-const std::string kThreeLines = "w7;\nw120;\nw121;\n";
+const std::string three_lines = "w7;\nw120;\nw121;\n";
 
 // Ends at times that depend on the text, so that attempts overtake each other.
 TextTest slowly(const TextTest& test) {
@@ -34,7 +34,7 @@ INSTANTIATE_TEST_SUITE_P(Jobs, Search, ::testing::Values(1, 2, 16), ::testing::P
 
 TEST_P(Search, FindsAFewLinesAmongManyWithFewCallsAndNoRepeat) {
   ToySubject subject(slowly(has_three_lines));
-  EXPECT_EQ(reduced(numbered_lines(4000), subject, options_), kThreeLines);
+  EXPECT_EQ(reduced(numbered_lines(4000), subject, options_), three_lines);
   EXPECT_LT(subject.calls, 150 + 40 * GetParam());
   EXPECT_EQ(subject.repeats, 0);
   EXPECT_LE(subject.most_at_once, GetParam());
@@ -79,7 +79,7 @@ class Walk : public Search {
  protected:
   void SetUp() override {
     options_.passes = {&ab_, &bc_, &ca_, &drop_};
-    options_.is_worth_a_stroll = [](const Version&) { return true; };
+    options_.is_worth_a_walk = [](const Version&) { return true; };
   }
 
   const Rewrite ab_{"a", "b", {.sideways = true}}, bc_{"b", "c", {.sideways = true}}, ca_{"c", "a", {.sideways = true}};
@@ -99,7 +99,7 @@ TEST_P(Walk, ChangesNothingUnlessItGains) {
 }
 
 TEST_P(Walk, IsTakenOnlyWhereItIsWanted) {
-  options_.is_worth_a_stroll = [](const Version&) { return false; };
+  options_.is_worth_a_walk = [](const Version&) { return false; };
   EXPECT_EQ(reduced("a prop;", subject_, options_), "a prop;");
   EXPECT_EQ(subject_.calls, 1);
 }
@@ -160,14 +160,14 @@ TEST_P(Search, RetriesAnErrorOfTheMachineAndDoesNotCacheIt) {
     if (failed_once.insert(text).second) throw EnvironmentError("out of memory");
     return has_three_lines(text);
   });
-  EXPECT_EQ(reduced(numbered_lines(200), subject, options_), kThreeLines);
+  EXPECT_EQ(reduced(numbered_lines(200), subject, options_), three_lines);
 }
 
 TEST_P(Search, PassesOverACandidateThatAlwaysBreaksTheMachine) {
   ToySubject subject([](const std::string& text) {
     return has(text, "w7;") ? has_three_lines(text) : throw EnvironmentError("out of memory");
   });
-  EXPECT_EQ(reduced(numbered_lines(200), subject, options_), kThreeLines);
+  EXPECT_EQ(reduced(numbered_lines(200), subject, options_), three_lines);
 }
 
 TEST_P(Search, ReportsAMachineThatStaysBrokenAndCanGoOnAfterwards) {
@@ -179,7 +179,7 @@ TEST_P(Search, ReportsAMachineThatStaysBrokenAndCanGoOnAfterwards) {
   EXPECT_THROW(search(subject, state, options_), EnvironmentError);
   calls_left = 1'000'000;
   search(subject, state, options_);
-  EXPECT_EQ(state.best->source.text(), kThreeLines);
+  EXPECT_EQ(state.best->source.text(), three_lines);
 }
 
 TEST_P(Search, GoesOnFromItsSavedStateAfterEachStop) {
@@ -201,7 +201,7 @@ TEST_P(Search, GoesOnFromItsSavedStateAfterEachStop) {
     }
   }
   EXPECT_GT(stops, 1);
-  EXPECT_EQ(saved.get<SearchState>().best->source.text(), kThreeLines);
+  EXPECT_EQ(saved.get<SearchState>().best->source.text(), three_lines);
   EXPECT_EQ(subject.repeats, 0);
 }
 

@@ -10,9 +10,9 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr std::int64_t kShortestLoop = 4;
+constexpr std::int64_t shortest_loop = 4;
 // With a larger one, the loop's int could overflow.
-constexpr std::int64_t kLargestShift = 1 << 30;
+constexpr std::int64_t largest_shift = 1 << 30;
 
 struct Formula {
   std::string text;
@@ -29,7 +29,7 @@ std::vector<Formula> formulas_at(const Column& column, std::int64_t index) {
   const std::int64_t value = to_signed(bits, element.size);
   const bool is_integer =
       element.kind == Element::Kind::signed_integer || element.kind == Element::Kind::unsigned_integer;
-  if (is_integer && value > -kLargestShift && value < kLargestShift) {
+  if (is_integer && value > -largest_shift && value < largest_shift) {
     const std::int64_t shift = value - index;
     formulas.push_back({fmt::format("i {} {}", shift < 0 ? '-' : '+', std::abs(shift)),
                         [=](std::int64_t i) { return from_integer(i + shift, element); }});
@@ -42,7 +42,7 @@ std::int64_t write_run(const Column& column, std::int64_t first, std::vector<std
   for (const Formula& formula : formulas_at(column, first)) {
     std::int64_t end = first;
     while (end < std::ssize(column.values) && column.values[end] == formula.value(end)) end++;
-    if (end - first < kShortestLoop) continue;
+    if (end - first < shortest_loop) continue;
     statements.push_back(fmt::format("for (int i = {}; i < {}; i++) {}[i]{} = {};", first, end, column.array,
                                      column.member, formula.text));
     return end;

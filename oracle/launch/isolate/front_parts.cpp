@@ -10,12 +10,12 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr std::size_t kSmallBytes = 256 << 10;
-constexpr std::size_t kGrowth = 32;
+constexpr std::size_t small_bytes = 256 << 10;
+constexpr std::size_t growth = 32;
 // A smaller number is a width, a radius or a mode, and a larger one may count the data.
-constexpr std::int64_t kLeastCount = 1 << 14;
+constexpr std::int64_t least_count = 1 << 14;
 
-bool is_large(const Buffer& buffer) { return buffer.variable.empty() && buffer.bytes.size() > kSmallBytes; }
+bool is_large(const Buffer& buffer) { return buffer.variable.empty() && buffer.bytes.size() > small_bytes; }
 
 std::size_t largest_buffer(const Launch& launch) {
   std::size_t largest = 0;
@@ -32,7 +32,7 @@ std::uint64_t divide(std::uint64_t count, std::size_t parts) { return std::max<s
 void cut_counts(const Slice& slice, std::size_t bytes, std::size_t parts, Launch& launch) {
   for (std::size_t i = 0; i < slice.parameters.size(); i++) {
     const std::int64_t value = integer_argument(slice, launch, i).value_or(0);
-    if (value < kLeastCount || static_cast<std::size_t>(value) > bytes) continue;
+    if (value < least_count || static_cast<std::size_t>(value) > bytes) continue;
     store_bits(launch.parameters[i], divide(value, parts));
   }
 }
@@ -80,7 +80,7 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
   for (std::size_t i = 0; i < from.buffers.size(); i++) {
     const Buffer& buffer = from.buffers[i];
     // Twice its share leaves room for a halo and for rounding.
-    std::size_t size = std::max(kSmallBytes, 2 * buffer.bytes.size() / parts);
+    std::size_t size = std::max(small_bytes, 2 * buffer.bytes.size() / parts);
     if (types[i].element) size -= size % slice.types[*types[i].element].size;
     std::ranges::move(is_large(buffer) ? windows_of(buffer, entries_of(slice, from, i), size) : std::vector{buffer},
                       std::back_inserter(launch.buffers));
@@ -94,7 +94,7 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
 std::vector<TypedLaunch> front_parts(const Slice& slice, const TypedLaunch& whole) {
   std::vector<TypedLaunch> guesses;
   const std::size_t bytes = largest_buffer(whole.launch);
-  for (std::size_t share = kSmallBytes / 2; share * kGrowth < bytes; share *= kGrowth)
+  for (std::size_t share = small_bytes / 2; share * growth < bytes; share *= growth)
     guesses.push_back(front_part(slice, whole, bytes / share));
   return guesses;
 }

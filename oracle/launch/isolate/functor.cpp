@@ -12,19 +12,19 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr std::uint32_t kBlock = 256;
-constexpr std::size_t kMostCalls = 4096;
-constexpr std::size_t kMostStates = 16;
-constexpr std::size_t kMostInputs = 4;
+constexpr std::uint32_t block = 256;
+constexpr std::size_t most_calls = 4096;
+constexpr std::size_t most_states = 16;
+constexpr std::size_t most_inputs = 4;
 // Far from any recorded address.
-constexpr std::uint64_t kFirstAddress = std::uint64_t{0x55} << 48;
+constexpr std::uint64_t first_address = std::uint64_t{0x55} << 48;
 
 std::set<Bytes> guess_states(const TypeLayout& functor, const Launch& recorded) {
   std::set<Bytes> states{Bytes(functor.size)};
   if (functor.kind == TypeLayout::Kind::record && functor.members.empty()) return states;
   const std::size_t step = functor.size % 4 == 0 ? 4 : 1;
   for (const Bytes& parameter : recorded.parameters) {
-    for (std::size_t at = 0; at + functor.size <= parameter.size() && states.size() < kMostStates; at += step) {
+    for (std::size_t at = 0; at + functor.size <= parameter.size() && states.size() < most_states; at += step) {
       states.emplace(parameter.begin() + at, parameter.begin() + at + functor.size);
     }
   }
@@ -45,14 +45,14 @@ Bytes argument_array(const TypeLayout& type, const Bytes* recorded, std::size_t 
 
 Launch launch_of(const Slice& kernel, const Launch& recorded, const Bytes& state,
                  const std::vector<const Bytes*>& inputs, std::size_t first_input) {
-  Launch launch{.grid = {kMostCalls / kBlock}, .block = {kBlock}, .stack_limit = recorded.stack_limit};
+  Launch launch{.grid = {most_calls / block}, .block = {block}, .stack_limit = recorded.stack_limit};
   launch.parameters = {state};
   launch.buffers = recorded.buffers;
   for (std::size_t i = 1; i < kernel.parameters.size(); i++) {
     const TypeLayout& element = kernel.types[kernel.types[kernel.parameters[i].type].element];
     const Bytes* input = inputs[(first_input + i - 1) % inputs.size()];
-    const std::uint64_t address = kFirstAddress + (std::uint64_t{i} << 32);
-    launch.buffers.push_back({address, argument_array(element, input, kMostCalls)});
+    const std::uint64_t address = first_address + (std::uint64_t{i} << 32);
+    launch.buffers.push_back({address, argument_array(element, input, most_calls)});
     store_bits(launch.parameters.emplace_back(8), address);
   }
   return type_launch(kernel, std::move(launch)).launch;
@@ -96,7 +96,7 @@ std::vector<Launch> guess_launches(const Slice& kernel, const Launch& recorded) 
   std::vector<const Bytes*> inputs;
   for (const Buffer& buffer : recorded.buffers) {
     const bool has_data = buffer.variable.empty() && !buffer.unwritten && !all_zero(buffer.bytes);
-    if (has_data && inputs.size() < kMostInputs) inputs.push_back(&buffer.bytes);
+    if (has_data && inputs.size() < most_inputs) inputs.push_back(&buffer.bytes);
   }
   inputs.push_back(nullptr);
   std::vector<Launch> launches;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracle/recording.h"
-#include "program/slice.h"
+#include "source/slice.h"
 
 // Thrust and CUB launch kernels of their own around the user's functor. A plain kernel can stand in for those.
 namespace cushrink::launch {

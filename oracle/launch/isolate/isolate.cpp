@@ -12,7 +12,7 @@
 #include "oracle/launch/isolate/typing.h"
 #include "oracle/launch/isolate/write_candidate.h"
 #include "oracle/launch/launch_subject.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink::launch {
 namespace {

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "oracle/launch/isolate/slice_edit.h"
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {

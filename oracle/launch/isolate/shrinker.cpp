@@ -9,11 +9,11 @@
 namespace cushrink::launch {
 namespace {
 
-constexpr std::size_t kBytesInFlight = 256 << 20;
+constexpr std::size_t bytes_in_flight = 256 << 20;
 // So few values read better as themselves than as a loop.
-constexpr std::size_t kFewValues = 3;
+constexpr std::size_t few_values = 3;
 // Data that needs more parts than this will not end as a few values.
-constexpr std::size_t kMostParts = 64;
+constexpr std::size_t most_parts = 64;
 
 std::size_t unit_of(Element element) { return element.kind == Element::Kind::other ? 4 : element.size; }
 
@@ -49,7 +49,7 @@ Shrinker::Change fill(std::size_t buffer, Element element, std::int64_t start, s
 std::optional<std::size_t> Shrinker::first_of(const std::vector<Change>& changes) {
   std::size_t bytes = 1;
   for (const Buffer& buffer : launch().buffers) bytes += buffer.bytes.size();
-  const std::size_t width = std::clamp<std::size_t>(kBytesInFlight / bytes, 1, jobs_);
+  const std::size_t width = std::clamp<std::size_t>(bytes_in_flight / bytes, 1, jobs_);
   for (std::size_t first = 0; first < changes.size(); first += width) {
     std::vector<std::future<bool>> trials;
     for (std::size_t i = first; i < std::min(first + width, changes.size()); i++) {
@@ -136,12 +136,12 @@ void Shrinker::simplify_contents(std::size_t buffer) {
   if (launch().buffers[buffer].unwritten || all_zero(bytes) || attempt(clear(buffer, 0, bytes.size()))) return;
   const Element element = typed_.elements[buffer];
   clear_parts(buffer);
-  if (element.kind == Element::Kind::other || nonzero_offsets(bytes, element.size).size() <= kFewValues) return;
+  if (element.kind == Element::Kind::other || nonzero_offsets(bytes, element.size).size() <= few_values) return;
   if (first_of({fill(buffer, element, 1, 0), fill(buffer, element, 0, 1), fill(buffer, element, 0, -1)})) {
     // Clearing part of a formula may end in a few values, or only break the loop into pieces.
     Bytes formula = bytes;
     clear_parts(buffer);
-    if (nonzero_offsets(bytes, element.size).size() > kFewValues)
+    if (nonzero_offsets(bytes, element.size).size() > few_values)
       typed_.launch.buffers[buffer].bytes = std::move(formula);
   }
 }
@@ -149,7 +149,7 @@ void Shrinker::simplify_contents(std::size_t buffer) {
 void Shrinker::clear_parts(std::size_t buffer) {
   const std::size_t unit = unit_of(typed_.elements[buffer]);
   std::vector<std::size_t> offsets = nonzero_offsets(launch().buffers[buffer].bytes, unit);
-  for (std::size_t size = offsets.size(); size > 1 && offsets.size() / size <= kMostParts / 2;) {
+  for (std::size_t size = offsets.size(); size > 1 && offsets.size() / size <= most_parts / 2;) {
     size = (size + 1) / 2;
     std::vector<Change> changes;
     for (std::size_t first = 0; first < offsets.size(); first += size) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "oracle/launch/judge.h"
-#include "program/slice.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "program/kept_regions.h"
-#include "program/splice.h"
+#include "source/kept_regions.h"
+#include "source/splice.h"
 
 namespace cushrink::launch {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/slice.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 

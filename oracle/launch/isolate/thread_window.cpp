@@ -7,14 +7,14 @@
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/shrinker.h"
 #include "oracle/launch/isolate/slice_edit.h"
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {
 
 using emulator::Dim3;
 
-constexpr const char* kOffsets = "cushrink_offsets";
+constexpr const char* offsets = "cushrink_offsets";
 
 struct Axis {
   const char* index;
@@ -27,30 +27,30 @@ struct Axis {
   std::uint32_t of(const Launch& launch) const { return launch.*shape.*count; }
 };
 
-constexpr std::array<Axis, 6> kAxes{{{"blockIdx", "gridDim", "z", &Launch::grid, &Dim3::z},
-                                     {"blockIdx", "gridDim", "y", &Launch::grid, &Dim3::y},
-                                     {"blockIdx", "gridDim", "x", &Launch::grid, &Dim3::x},
-                                     {"threadIdx", "blockDim", "z", &Launch::block, &Dim3::z},
-                                     {"threadIdx", "blockDim", "y", &Launch::block, &Dim3::y},
-                                     {"threadIdx", "blockDim", "x", &Launch::block, &Dim3::x}}};
+constexpr std::array<Axis, 6> axes{{{"blockIdx", "gridDim", "z", &Launch::grid, &Dim3::z},
+                                    {"blockIdx", "gridDim", "y", &Launch::grid, &Dim3::y},
+                                    {"blockIdx", "gridDim", "x", &Launch::grid, &Dim3::x},
+                                    {"threadIdx", "blockDim", "z", &Launch::block, &Dim3::z},
+                                    {"threadIdx", "blockDim", "y", &Launch::block, &Dim3::y},
+                                    {"threadIdx", "blockDim", "x", &Launch::block, &Dim3::x}}};
 
 // What stands for an axis's index and extent. An empty text leaves it as it is.
 struct Spelling {
   std::string index;
   std::string extent;
 };
-using Spellings = std::array<Spelling, kAxes.size()>;
+using Spellings = std::array<Spelling, axes.size()>;
 
 Edit respell(const Source& source, const Spellings& spellings) {
   const std::vector<Token> tokens = tokenize(source.text());
   Edit edit;
   for (std::size_t at = 0; at + 2 < tokens.size(); at++) {
-    for (std::size_t i = 0; i < kAxes.size(); i++) {
-      if (tokens[at + 1].text != "." || tokens[at + 2].text != kAxes[i].member) continue;
+    for (std::size_t i = 0; i < axes.size(); i++) {
+      if (tokens[at + 1].text != "." || tokens[at + 2].text != axes[i].member) continue;
       const std::string_view name = tokens[at].text;
-      const std::string text = name == kAxes[i].index    ? spellings[i].index
-                               : name == kAxes[i].extent ? spellings[i].extent
-                                                         : "";
+      const std::string text = name == axes[i].index    ? spellings[i].index
+                               : name == axes[i].extent ? spellings[i].extent
+                                                        : "";
       if (!text.empty()) edit += Edit::replace({tokens[at].range.begin, tokens[at + 2].range.end}, text);
     }
   }
@@ -67,14 +67,14 @@ std::span<std::byte> offset_of(Launch& launch, std::size_t axis) {
 
 // Keeps a half of each axis for as long as one has the fault.
 void halve(Shrinker& shrinker) {
-  for (std::size_t i = 0; i < kAxes.size(); i++) {
-    const auto lower_half = [i](Launch& launch) { kAxes[i].of(launch) /= 2; };
+  for (std::size_t i = 0; i < axes.size(); i++) {
+    const auto lower_half = [i](Launch& launch) { axes[i].of(launch) /= 2; };
     const auto upper_half = [i](Launch& launch) {
-      const std::uint32_t half = kAxes[i].of(launch) / 2;
-      kAxes[i].of(launch) -= half;
+      const std::uint32_t half = axes[i].of(launch) / 2;
+      axes[i].of(launch) -= half;
       store_bits(offset_of(launch, i), load_bits(offset_of(launch, i)) + half);
     };
-    while (kAxes[i].of(shrinker.launch()) > 1 && shrinker.first_of({lower_half, upper_half})) {
+    while (axes[i].of(shrinker.launch()) > 1 && shrinker.first_of({lower_half, upper_half})) {
     }
   }
 }
@@ -82,15 +82,15 @@ void halve(Shrinker& shrinker) {
 // The launch of the faulty threads, whose last buffer holds the offsets. One build reads them from a variable.
 TypedLaunch find_window(Rig& rig, const Judge& judge, const Slice& slice, TypedLaunch launch) {
   Spellings spellings;
-  for (std::size_t i = 0; i < kAxes.size(); i++) {
-    const std::uint32_t count = kAxes[i].of(launch.launch);
-    if (count > 1) spellings[i] = {shifted(kAxes[i], fmt::format("{}[{}]", kOffsets, i)), fmt::format("{}u", count)};
+  for (std::size_t i = 0; i < axes.size(); i++) {
+    const std::uint32_t count = axes[i].of(launch.launch);
+    if (count > 1) spellings[i] = {shifted(axes[i], fmt::format("{}[{}]", offsets, i)), fmt::format("{}u", count)};
   }
-  const Edit edit = Edit::insert(0, fmt::format("__constant__ unsigned {}[{}];\n", kOffsets, kAxes.size())) +
+  const Edit edit = Edit::insert(0, fmt::format("__constant__ unsigned {}[{}];\n", offsets, axes.size())) +
                     respell(slice.source, spellings);
   KernelCode code(rig, judge.identity().compiler, edited(slice, edit).source, slice.name);
   judge.build_ahead(code);
-  launch.launch.buffers.push_back({.bytes = Bytes(4 * kAxes.size()), .variable = kOffsets});
+  launch.launch.buffers.push_back({.bytes = Bytes(4 * axes.size()), .variable = offsets});
   launch.elements.emplace_back();
   Shrinker shrinker(judge, code, launch, rig.settings().jobs);
   halve(shrinker);
@@ -112,12 +112,12 @@ bool narrow_to_faulty_threads(Rig& rig, const Judge& judge, Slice& slice, TypedL
 
   // A constant index is shorter, but lets the compiler fold what it could not before.
   std::array<Spellings, 2> choices;
-  for (std::size_t i = 0; i < kAxes.size(); i++) {
-    const std::uint32_t count = kAxes[i].of(window.launch);
-    if (count == kAxes[i].of(launch.launch)) continue;
+  for (std::size_t i = 0; i < axes.size(); i++) {
+    const std::uint32_t count = axes[i].of(window.launch);
+    if (count == axes[i].of(launch.launch)) continue;
     const std::uint64_t offset = load_bits(offset_of(window.launch, i));
     const std::string constant = fmt::format("{}u", offset);
-    choices[1][i] = {offset == 0 ? "" : shifted(kAxes[i], constant), fmt::format("{}u", kAxes[i].of(launch.launch))};
+    choices[1][i] = {offset == 0 ? "" : shifted(axes[i], constant), fmt::format("{}u", axes[i].of(launch.launch))};
     choices[0][i] = {count == 1 ? constant : choices[1][i].index, choices[1][i].extent};
   }
   window.launch.buffers.pop_back();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracle/launch/judge.h"
-#include "program/slice.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 

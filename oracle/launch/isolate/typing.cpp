@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "oracle/launch/bytes.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink::launch {
 namespace {

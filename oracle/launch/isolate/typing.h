@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "oracle/launch/messages.h"
-#include "program/slice.h"
+#include "source/slice.h"
 
 // Recorded memory, read through the kernel's types.
 namespace cushrink::launch {

@@ -17,8 +17,8 @@ using TypeKind = TypeLayout::Kind;
 using ByteView = std::span<const std::byte>;
 
 // Past this, the host code that computes the data is the shorter way to say it.
-constexpr std::size_t kMostStatements = 4000;
-constexpr std::size_t kMostColumns = 16;
+constexpr std::size_t most_statements = 4000;
+constexpr std::size_t most_columns = 16;
 
 std::string shape(emulator::Dim3 size) {
   if (size.z != 1) return fmt::format("dim3({}, {}, {})", size.x, size.y, size.z);
@@ -58,7 +58,7 @@ class Writer {
     for (std::size_t i = 0; i < launch_.parameters.size(); i++) {
       arguments.push_back(argument(slice_.parameters[i], launch_.parameters[i]));
     }
-    if (lines_.size() > kMostStatements) return std::nullopt;
+    if (lines_.size() > most_statements) return std::nullopt;
     const std::size_t shared = launch_.dynamic_shared_bytes;
     const std::string statement =
         fmt::format("{}<<<{}, {}{}>>>({});", slice_.name, shape(launch_.grid), shape(launch_.block),
@@ -103,9 +103,9 @@ class Writer {
       std::vector<std::uint64_t> values;
       for (std::size_t at = 0; at + size <= bytes.size(); at += size)
         values.push_back(load_bits(bytes.subspan(at + column.offset, element.size)));
-      write_column({type.name, column.path, element, values}, kMostStatements, lines_);
+      write_column({type.name, column.path, element, values}, most_statements, lines_);
     }
-    for (std::size_t at = 0; columns.empty() && at + size <= bytes.size() && lines_.size() <= kMostStatements;
+    for (std::size_t at = 0; columns.empty() && at + size <= bytes.size() && lines_.size() <= most_statements;
          at += size)
       assign(fmt::format("{}[{}]", type.name, at / size), *type.element, bytes.subspan(at, size));
   }
@@ -118,7 +118,7 @@ class Writer {
     const auto is_number = [&](const Leaf& leaf) {
       return element_of(slice_.types[leaf.type]).kind != Element::Kind::other;
     };
-    return leaves.size() <= kMostColumns && std::ranges::all_of(leaves, is_number) ? leaves : std::vector<Leaf>();
+    return leaves.size() <= most_columns && std::ranges::all_of(leaves, is_number) ? leaves : std::vector<Leaf>();
   }
 
   std::string pointer(const TypeLayout& type, std::uint64_t address) const {
@@ -142,7 +142,7 @@ class Writer {
   }
 
   void copy_bytes(const std::string& address, ByteView bytes) {
-    for (std::size_t at = 0; at < bytes.size() && lines_.size() <= kMostStatements; at += 8) {
+    for (std::size_t at = 0; at < bytes.size() && lines_.size() <= most_statements; at += 8) {
       const ByteView word = bytes.subspan(at, std::min<std::size_t>(8, bytes.size() - at));
       if (all_zero(word)) continue;
       const std::string name = names_.fresh("word");

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "oracle/launch/messages.h"
-#include "program/slice.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 

@@ -8,10 +8,10 @@ namespace cushrink::launch {
 namespace {
 
 // What cudaFuncSetAttribute can grant on the largest GPUs. A reproducer asks for what its launch needs.
-constexpr std::size_t kSharedLimit = 227 << 10;
+constexpr std::size_t shared_limit = 227 << 10;
 
 // A candidate can declare a variable of any size.
-constexpr std::size_t kCapacity = std::size_t{4} << 30;
+constexpr std::size_t capacity = std::size_t{4} << 30;
 
 Outcome::End end_of(emulator::Status status) {
   if (status == emulator::Status::success) return Outcome::End::finished;
@@ -44,7 +44,7 @@ class EmulatorExecutor final : public Executor {
         elements_(request.elements),
         budget_(request.budget),
         check_(request.check),
-        device_(request.check, kCapacity) {
+        device_(request.check, capacity) {
     device_.load(module_);
   }
 
@@ -61,7 +61,7 @@ class EmulatorExecutor final : public Executor {
 
   Outcome launch(const emulator::Kernel& kernel, const Launch& placed) override {
     if (const int error = emulator::launch_error(kernel, resources_.registers[kernel.name], placed.grid, placed.block,
-                                                 placed.dynamic_shared_bytes, kSharedLimit)) {
+                                                 placed.dynamic_shared_bytes, shared_limit)) {
       return {.end = Outcome::End::launch_failed, .error = error};
     }
     Outcome outcome;
@@ -73,7 +73,7 @@ class EmulatorExecutor final : public Executor {
                                     .budget = budget_,
                                     .stack_limit = placed.stack_limit,
                                     .frame_bytes = resources_.frame_bytes};
-    request.host_functions[kObserveHook] = [&](std::span<const std::uint64_t> arguments) {
+    request.host_functions[observe_hook] = [&](std::span<const std::uint64_t> arguments) {
       observe(outcome, arguments);
       return 0;
     };

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "oracle/launch/bytes.h"
-#include "program/symbol_name.h"
+#include "source/symbol_name.h"
 
 namespace cushrink::launch {
 namespace {
@@ -48,7 +48,7 @@ const emulator::Kernel* kernel_under_test(const emulator::Module& module, const 
   const emulator::Kernel* found = nullptr;
   for (const emulator::Kernel& kernel : module.kernels()) {
     // CUB's headers bring an empty kernel of their own.
-    if (kernel.name == kStageKernel || kernel.name.find("EmptyKernel") != std::string::npos) continue;
+    if (kernel.name == stage_kernel || kernel.name.find("EmptyKernel") != std::string::npos) continue;
     if (found != nullptr) return nullptr;
     found = &kernel;
   }

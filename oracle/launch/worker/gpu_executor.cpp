@@ -56,18 +56,18 @@ class CapturedOutput {
 
 // Leaves the top of every thread's stack, and shared memory, as a new process finds them.
 void scrub() {
-  constexpr unsigned kBlocks = 1024;  // Several times what the largest GPU holds at once.
-  constexpr unsigned kThreads = 1024;
+  constexpr unsigned blocks = 1024;  // Several times what the largest GPU holds at once.
+  constexpr unsigned threads = 1024;
   static auto* const kernel = [] {
     CUmodule module = nullptr;
     CUfunction function = nullptr;
-    require(DRIVER(cuModuleLoadData)(&module, kScrubber), "load the kernel that clears its memory");
+    require(DRIVER(cuModuleLoadData)(&module, scrubber_ptx), "load the kernel that clears its memory");
     require(DRIVER(cuModuleGetFunction)(&function, module, "scrub"), "load the kernel that clears its memory");
     return function;
   }();
   unsigned zero = 0;
   void* parameter = &zero;
-  require(DRIVER(cuLaunchKernel)(kernel, kBlocks, 1, 1, kThreads, 1, 1, 0, nullptr, &parameter, nullptr),
+  require(DRIVER(cuLaunchKernel)(kernel, blocks, 1, 1, threads, 1, 1, 0, nullptr, &parameter, nullptr),
           "clear its memory");
 }
 
@@ -150,13 +150,13 @@ void open_gpu(int ordinal) {
 Outcome run_on_gpu(RunRequest request) {
   const auto module = std::make_shared<const emulator::Module>(request.code.ptx);
   // A candidate can declare a variable of any size.
-  constexpr std::size_t kMostVariableBytes = std::size_t{4} << 30;
+  constexpr std::size_t most_variable_bytes = std::size_t{4} << 30;
   std::size_t variable_bytes = 0;
   for (const emulator::Variable& variable : module->variables()) variable_bytes += variable.size;
   CUmodule loaded = nullptr;
   const auto load = [&](const void* image) { return DRIVER(cuModuleLoadData)(&loaded, image) == CUDA_SUCCESS; };
   // As in a whole program, code for an older GPU runs from its PTX.
-  if (variable_bytes > kMostVariableBytes || !(load(request.code.cubin.data()) || load(request.code.ptx.c_str()))) {
+  if (variable_bytes > most_variable_bytes || !(load(request.code.cubin.data()) || load(request.code.ptx.c_str()))) {
     require(DRIVER(cuCtxSynchronize)(), "load a kernel");
     return {.end = Outcome::End::unsupported, .detail = "the driver does not load the kernel"};
   }

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "program/tokens.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {
 
-constexpr std::size_t kMostEntries = 8;
+constexpr std::size_t most_entries = 8;
 // Precompiling costs as much as two or three compilations.
-constexpr int kUsesBeforePrecompiling = 3;
+constexpr int uses_before_precompiling = 3;
 
 std::optional<std::uint64_t> key_of(const CompileRequest& request) {
   const std::vector<Token> tokens = tokenize(request.text);
@@ -30,10 +30,10 @@ std::vector<std::string> HeaderCache::options_for(const CompileRequest& request)
     entries_.splice(entries_.begin(), entries_, known);
   } else {
     entries_.emplace_front().key = *key;
-    if (entries_.size() > kMostEntries) entries_.pop_back();
+    if (entries_.size() > most_entries) entries_.pop_back();
   }
   Entry& entry = entries_.front();
-  if (++entry.uses < kUsesBeforePrecompiling) return {};
+  if (++entry.uses < uses_before_precompiling) return {};
   if (!entry.folder) entry.folder.emplace();
   return {"--pch", "--pch-dir=" + entry.folder->path().string(), "--pch-messages=false", "--pch-verbose=false"};
 }

@@ -16,7 +16,7 @@ namespace cushrink::launch {
 namespace {
 
 // NVRTC keeps a little memory from each program.
-constexpr int kMostCompilations = 1000;
+constexpr int most_compilations = 1000;
 
 class Worker {
  public:
@@ -31,7 +31,7 @@ class Worker {
           decode_request(bytes));
       const auto* outcome = std::get_if<Outcome>(&response);
       const bool spoilt = on_gpu_ && outcome != nullptr && outcome->end == Outcome::End::fault;
-      return {encode(response), spoilt || compilations_ == kMostCompilations};
+      return {encode(response), spoilt || compilations_ == most_compilations};
     } catch (const EnvironmentError& error) {
       return {encode(Breakdown{error.what()}), true};
     }

@@ -33,8 +33,8 @@ Code compile_with_nvrtc(const Library& nvrtc, const CompileRequest& request) {
     texts.push_back(text.c_str());
   }
   nvrtcProgram program = nullptr;
-  if (NVRTC(nvrtcCreateProgram)(&program, request.text.c_str(), kFileName, static_cast<int>(names.size()), texts.data(),
-                                names.data()) != NVRTC_SUCCESS) {
+  if (NVRTC(nvrtcCreateProgram)(&program, request.text.c_str(), candidate_file_name, static_cast<int>(names.size()),
+                                texts.data(), names.data()) != NVRTC_SUCCESS) {
     throw EnvironmentError("NVRTC could not create a program");
   }
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, NVRTC(nvrtcDestroyProgram));

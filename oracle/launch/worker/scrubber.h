@@ -4,7 +4,7 @@ namespace cushrink::launch {
 
 // A kernel for blocks of 1,024 threads that fills their stacks and shared memory with its argument, 0. ptxas would
 // delete the stores of a zero that it could see, and those that no load may read.
-inline constexpr const char* kScrubber = R"(.version 7.0
+inline constexpr const char* scrubber_ptx = R"(.version 7.0
 .target sm_52
 .address_size 64
 .visible .entry scrub(.param .u32 argument) {

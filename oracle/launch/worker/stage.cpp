@@ -6,8 +6,8 @@ namespace cushrink::launch {
 namespace {
 
 // A reproducer uses managed memory, so what it can ask for has to be small beside any GPU's memory.
-constexpr std::size_t kMostBytes = 64 << 20;
-constexpr std::uint64_t kBudget = 20'000'000;
+constexpr std::size_t most_bytes = 64 << 20;
+constexpr std::uint64_t budget = 20'000'000;
 
 using Arguments = std::span<const std::uint64_t>;
 
@@ -21,11 +21,11 @@ class Stage {
   TypedLaunch run(const std::string& ptx) {
     const auto module = std::make_shared<const emulator::Module>(ptx);
     device_.load(module);
-    emulator::LaunchRequest request{.kernel = kStageKernel, .budget = kBudget, .stack_limit = 512 << 10};
+    emulator::LaunchRequest request{.kernel = stage_kernel, .budget = budget, .stack_limit = 512 << 10};
     request.stop_at_first_finding = true;
-    request.host_functions = {{kAllocateHook, [this](Arguments arguments) { return allocate(arguments); }},
-                              {kConfigureHook, [this](Arguments arguments) { return configure(arguments); }},
-                              {kArgumentHook, [this](Arguments arguments) { return argument(arguments); }}};
+    request.host_functions = {{allocate_hook, [this](Arguments arguments) { return allocate(arguments); }},
+                              {configure_hook, [this](Arguments arguments) { return configure(arguments); }},
+                              {argument_hook, [this](Arguments arguments) { return argument(arguments); }}};
     const emulator::LaunchResult result = device_.launch(*module, request);
     if (!result.findings.empty()) return {.refusal = "its main is wrong: " + result.findings.front().message};
     if (result.status != emulator::Status::success || !configured_) return {.refusal = "its main does not launch"};
@@ -78,7 +78,7 @@ class Stage {
   emulator::Device device_{true};
   TypedLaunch staged_;
   std::vector<emulator::Allocation> arguments_;
-  std::size_t bytes_left_ = kMostBytes;
+  std::size_t bytes_left_ = most_bytes;
   bool configured_ = false;
 };
 

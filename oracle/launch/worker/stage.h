@@ -4,7 +4,7 @@
 
 namespace cushrink::launch {
 
-// Runs a candidate's `main`, compiled as the kernel kStageKernel, on the emulator, and returns the launch that it
+// Runs a candidate's `main`, compiled as the kernel stage_kernel, on the emulator, and returns the launch that it
 // makes.
 TypedLaunch stage(const StageRequest& request);
 

@@ -16,7 +16,7 @@ std::string in_std(Names names) {
 }
 
 // The 64-bit types are those that the toolkit's own headers declare under NVRTC, or the two would clash.
-constexpr const char* kIntegers = R"(
+constexpr const char* integers = R"(
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -35,7 +35,7 @@ typedef unsigned long long uintptr_t;
 #define UINT64_MAX 18446744073709551615ULL
 )";
 
-constexpr const char* kMathematics = R"(
+constexpr const char* mathematics = R"(
 #define M_PI 3.14159265358979323846
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
@@ -53,13 +53,13 @@ std::map<std::string, std::string> make_headers() {
   add_c_header("stdio", in_std({"printf", "size_t"}));
   add_c_header("stdlib", in_std({"abs", "malloc", "free", "size_t"}));
   add_c_header("string", in_std({"memcpy", "memset", "size_t"}));
-  add_c_header("stdint", kIntegers + in_std({"int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
-                                             "uint32_t", "uint64_t", "intptr_t", "uintptr_t"}));
+  add_c_header("stdint", integers + in_std({"int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
+                                            "uint32_t", "uint64_t", "intptr_t", "uintptr_t"}));
   add_c_header("math",
-               kMathematics + in_std({"abs",   "fabs",  "sqrt", "cbrt",  "exp",   "exp2",  "log",      "log2",
-                                      "log10", "pow",   "sin",  "cos",   "tan",   "asin",  "acos",     "atan",
-                                      "atan2", "tanh",  "fma",  "fmin",  "fmax",  "fmod",  "floor",    "ceil",
-                                      "round", "trunc", "erf",  "hypot", "isnan", "isinf", "isfinite", "copysign"}));
+               mathematics + in_std({"abs",   "fabs",  "sqrt", "cbrt",  "exp",   "exp2",  "log",      "log2",
+                                     "log10", "pow",   "sin",  "cos",   "tan",   "asin",  "acos",     "atan",
+                                     "atan2", "tanh",  "fma",  "fmin",  "fmax",  "fmod",  "floor",    "ceil",
+                                     "round", "trunc", "erf",  "hypot", "isnan", "isinf", "isfinite", "copysign"}));
   for (const char* name : {"limits", "float"}) add_c_header(name, fmt::format("#include <cuda/std/c{}>\n", name));
   for (const char* name : {"array", "limits", "type_traits", "utility"}) {
     headers[name] = fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", name);

@@ -1,2 +1,0 @@
-cushrink_component(program USES support)
-add_subdirectory(clang)

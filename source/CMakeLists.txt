@@ -1,0 +1,2 @@
+cushrink_component(source USES support)
+add_subdirectory(clang)

@@ -1,0 +1,176 @@
+#include "source/source.h"
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "source/splice.h"
+
+namespace cushrink {
+namespace {
+
+// The bytes from `begin` up to the next run come from one original line.
+struct Run {
+  std::uint32_t begin = 0;
+  std::uint32_t file = 0;
+  int line = 0;
+};
+
+using Files = std::vector<std::string>;
+
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+void add_run(std::vector<Run>& runs, Run run) {
+  if (runs.empty() || runs.back().file != run.file || runs.back().line != run.line) runs.push_back(run);
+}
+
+std::vector<std::uint32_t> find_line_starts(const std::string& text) {
+  std::vector<std::uint32_t> starts{0};
+  for (std::size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
+    starts.push_back(at + 1);
+  }
+  return starts;
+}
+
+// JSON holds only UTF-8, so each byte is stored as the code point with its number.
+std::string bytes_to_json(const std::string& bytes) {
+  std::u32string points(bytes.size(), 0);
+  std::ranges::transform(bytes, points.begin(), [](unsigned char byte) { return byte; });
+  return boost::locale::conv::utf_to_utf<char>(points);
+}
+
+std::string bytes_from_json(const nlohmann::json& json) {
+  const std::u32string points = boost::locale::conv::utf_to_utf<char32_t>(json.get<std::string>());
+  return {points.begin(), points.end()};
+}
+
+}  // namespace
+
+struct Source::Data {
+  std::string text;
+  std::shared_ptr<const Files> files;
+  std::vector<Run> runs;  // Never empty, and the first begins at 0.
+  std::vector<std::uint32_t> line_starts;
+
+  std::vector<Run>::const_iterator run_at(std::uint32_t offset) const {
+    return std::prev(std::ranges::upper_bound(runs, offset, {}, &Run::begin));
+  }
+  Origin origin(const Run& run) const { return run.line == 0 ? Origin{} : Origin{files->at(run.file), run.line}; }
+
+  // The first byte of the range that is not white space, if there is one.
+  std::uint32_t first_visible(Range range) const {
+    std::uint32_t at = range.begin;
+    while (at < range.end && is_space(text[at])) ++at;
+    return at < range.end ? at : range.begin;
+  }
+};
+
+Source::Source(Data data) {
+  if (data.runs.empty()) data.runs.emplace_back();
+  data.line_starts = find_line_starts(data.text);
+  data_ = std::make_shared<const Data>(std::move(data));
+}
+
+Source::Source() : Source(std::string()) {}
+
+Source::Source(std::string text, const std::string& name) {
+  Data data{std::move(text), std::make_shared<const Files>(Files{name})};
+  if (!name.empty()) {
+    int line = 0;
+    for (const std::uint32_t start : find_line_starts(data.text)) {
+      if (start < data.text.size()) data.runs.push_back({start, 0, ++line});
+    }
+  }
+  *this = Source(std::move(data));
+}
+
+Source Source::join(std::span<const Source> parts) {
+  Data whole;
+  Files files;
+  for (const Source& part : parts) {
+    if (part.text().empty()) continue;
+    std::vector<std::uint32_t> indices;
+    for (const std::string& file : *part.data_->files) {
+      indices.push_back(std::ranges::find(files, file) - files.begin());
+      if (indices.back() == files.size()) files.push_back(file);
+    }
+    const auto shift = static_cast<std::uint32_t>(whole.text.size());
+    for (const Run& run : part.data_->runs) add_run(whole.runs, {shift + run.begin, indices[run.file], run.line});
+    whole.text += part.text();
+  }
+  if (files.empty()) files.emplace_back();
+  whole.files = std::make_shared<const Files>(std::move(files));
+  return Source(std::move(whole));
+}
+
+const std::string& Source::text() const { return data_->text; }
+
+std::string_view Source::text(Range range) const {
+  return std::string_view(data_->text).substr(range.begin, range.size());
+}
+
+Source Source::apply(std::span<const Edit> edits) const { return apply(splice(text(), edits)); }
+
+Source Source::apply(const Edit& edit) const { return apply(std::span(&edit, 1)); }
+
+Source Source::apply(const Splice& splice) const {
+  Data result{splice.text, data_->files};
+  for (const Splice::Part& part : splice.parts) {
+    auto run = data_->run_at(part.copied ? part.from.begin : data_->first_visible(part.from));
+    add_run(result.runs, {part.to.begin, run->file, run->line});
+    if (!part.copied) continue;
+    for (++run; run != data_->runs.end() && run->begin < part.from.end; ++run) {
+      add_run(result.runs, {part.to.begin + (run->begin - part.from.begin), run->file, run->line});
+    }
+  }
+  return Source(std::move(result));
+}
+
+int Source::line_at(std::uint32_t offset) const {
+  return static_cast<int>(std::ranges::upper_bound(data_->line_starts, offset) - data_->line_starts.begin());
+}
+
+Range Source::line_range(int line) const {
+  const std::vector<std::uint32_t>& starts = data_->line_starts;
+  const auto size = static_cast<std::uint32_t>(text().size());
+  if (line < 1 || std::cmp_greater(line, starts.size())) return {size, size};
+  return {starts[line - 1], std::cmp_less(line, starts.size()) ? starts[line] - 1 : size};
+}
+
+Origin Source::origin_at(std::uint32_t offset) const { return data_->origin(*data_->run_at(offset)); }
+
+std::vector<Origin> Source::origins(Range range) const {
+  std::vector<Origin> found;
+  std::set<std::pair<std::uint32_t, int>> seen;
+  const auto last = data_->runs.end();
+  for (auto run = data_->run_at(range.begin); run != last && run->begin < range.end; ++run) {
+    const std::uint32_t end = std::next(run) == last ? range.end : std::min(range.end, std::next(run)->begin);
+    const bool blank = std::ranges::all_of(text({std::max(run->begin, range.begin), end}), is_space);
+    if (run->line != 0 && !blank && seen.emplace(run->file, run->line).second) found.push_back(data_->origin(*run));
+  }
+  return found;
+}
+
+void to_json(nlohmann::json& json, const Source& source) {
+  json = {{"text", bytes_to_json(source.text())}, {"files", nlohmann::json::array()}};
+  for (const std::string& file : *source.data_->files) json["files"].push_back(bytes_to_json(file));
+  std::vector<std::uint32_t> runs;
+  for (const Run& run : source.data_->runs) {
+    runs.insert(runs.end(), {run.begin, run.file, static_cast<std::uint32_t>(run.line)});
+  }
+  json["origins"] = runs;
+}
+
+void from_json(const nlohmann::json& json, Source& source) {
+  Files files;
+  for (const nlohmann::json& file : json.at("files")) files.push_back(bytes_from_json(file));
+  Source::Data data{bytes_from_json(json.at("text")), std::make_shared<const Files>(std::move(files))};
+  const auto runs = json.at("origins").get<std::vector<std::uint32_t>>();
+  for (std::size_t i = 0; i + 2 < runs.size(); i += 3) {
+    data.runs.push_back({i == 0 ? 0 : runs[i], runs[i + 1], static_cast<int>(runs[i + 2])});
+  }
+  source = Source(std::move(data));
+}
+
+}  // namespace cushrink
