@@ -44,6 +44,29 @@ struct LaunchRequest {
   std::map<std::string, std::size_t> frame_bytes;  // By function, from ptxas. The PTX's own local size if absent.
   std::map<std::string, HostFunction> host_functions;
   bool stop_at_first_finding = false;
+  Dim3 cluster;  // In blocks. It must divide the grid.
+  // Another legal order: blocks, warps and lanes run last to first, and asynchronous operations complete as early as
+  // they may rather than as late.
+  bool reversed = false;
+  // Runs only these blocks of the grid, by linear index, with the rest of their clusters. Empty means all.
+  std::vector<std::uint64_t> only_blocks;
+  // Gives no findings even on a device that checks. What the launch writes counts as initialised.
+  bool unchecked = false;
+  bool wants_footprint = false;
+};
+
+// The global memory that a launch touched.
+struct Footprint {
+  enum class Use : std::uint8_t { read, written, atomic };
+  struct Range {
+    Address address = 0;
+    std::size_t size = 0;
+    Use use = Use::read;
+    std::size_t site = 0;  // In `sites`: the first instruction that used these bytes in this way.
+  };
+
+  std::vector<Range> ranges;  // Exact to the byte, sorted by use and then by address. Those of one use do not overlap.
+  std::vector<Site> sites;
 };
 
 struct LaunchResult {
@@ -52,6 +75,7 @@ struct LaunchResult {
   std::vector<Finding> findings;
   std::uint64_t warp_instructions = 0;
   std::uint64_t thread_instructions = 0;
+  Footprint footprint;  // If the request wants it.
 };
 
 struct Allocation {

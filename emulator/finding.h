@@ -32,6 +32,7 @@ struct Site {
   Dim3 block;
   Dim3 thread;
   bool writes = false;
+  bool atomic = false;
 };
 
 // Something that the checker saw. One is kept for each kind and pair of lines.
@@ -48,6 +49,30 @@ struct Finding {
     stack_overflow,
     division_by_zero,
     undefined_behaviour,  // Any other check of Clang's sanitizer.
+    async_race,           // `other` is the asynchronous operation, or the set-up of the barrier.
+    stream_race,          // Found by the runtime, from the launches' footprints.
+  };
+
+  // How the two sides are related, from the narrowest to the widest.
+  enum class Relation { none, lanes, warps, blocks, streams, host };
+
+  // The cause, where the kind alone would lead to the wrong advice.
+  enum class Detail {
+    none,
+    dangling,  // Freed memory, or the frame of a function that has returned.
+    host_address,
+    host_object,  // A virtual call on an object that was built on the host.
+    null_pointer,
+    non_coherent_load,  // __ldg of data that the kernel writes.
+    narrow_scope,       // Of an atomic operation or a fence.
+    missing_fence,      // A flag passes between the threads, but no fence makes it carry the data.
+    lane_outside_mask,
+    missing_copy_wait,     // cp.async.wait_group or wait_all.
+    missing_barrier_wait,  // On the mbarrier that an asynchronous copy signals.
+    missing_bulk_wait,     // cp.async.bulk.wait_group.
+    missing_wgmma_wait,
+    barrier_not_set_up,
+    wrong_phase,
   };
 
   Kind kind = Kind::shared_race;
@@ -55,9 +80,14 @@ struct Finding {
   std::string kernel;         // Mangled.
   Site site;                  // For an uninitialised value: where it decided a branch, an address or an output.
   std::optional<Site> other;  // The earlier access of a race, or where an uninitialised value was first read.
+  Relation relation = Relation::none;  // The widest, if the pair of lines races in several ways.
+  bool same_value = false;             // Both sides only ever stored what was already there.
+  Detail detail = Detail::none;
 };
 
 // As in report.json: "shared-race".
 std::string_view name(Finding::Kind kind);
+std::string_view name(Finding::Relation relation);
+std::string_view name(Finding::Detail detail);
 
 }  // namespace cushrink::emulator

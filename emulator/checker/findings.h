@@ -18,6 +18,8 @@ struct Event {
   ThreadId thread = 0;
 };
 
+Finding::Relation relation_of(ThreadId a, ThreadId b);
+
 // Turns what the checker sees into a launch's findings, one for each kind and pair of lines.
 class Findings {
  public:
@@ -35,9 +37,9 @@ class Findings {
   Finding describe(Finding::Kind kind, Event event, Event other, std::string message) const;
   void add(Finding finding);
 
- private:
   Site site_of(Event event) const;
 
+ private:
   using SitePair = std::tuple<Finding::Kind, SiteId, SiteId>;
   using Line = std::pair<std::string, int>;
 

@@ -90,7 +90,9 @@ bool Races::pass_flag(const Instruction& instruction, Warp& warp, unsigned lane,
 
 void Races::access(const Context& context, const Instruction& instruction, Lanes lanes, Region& region,
                    const PerLane<std::size_t>& offsets) {
-  if (region.use == Region::Use::constant || region.use == Region::Use::scratch) return;
+  if (region.use == Region::Use::constant || region.use == Region::Use::parameters ||
+      region.use == Region::Use::scratch)
+    return;
   Warp& warp = context.warp;
   const bool shared = region.use == Region::Use::shared;
   const Time horizon = shared ? warp.block->meetings.last_of_all() : started_;

@@ -19,6 +19,7 @@ class Places {
     require_defined(context, instruction.sources[0], "decides an address");
     locate(context, instruction);
     if (context.check && (!together_ || region_ != nullptr)) look_for_races(context, instruction);
+    if (context.launch.request.wants_footprint) note_footprint(context, instruction);
   }
 
   Place of(unsigned lane, unsigned element) const {
@@ -68,6 +69,18 @@ class Places {
     if (together_) return races.access(context, instruction, context.lanes, *region_, offsets_);
     for (const unsigned lane : LanesOf{context.lanes}) {
       if (regions_[lane] != nullptr) races.access(context, instruction, lane_bit(lane), *regions_[lane], offsets_);
+    }
+  }
+
+  void note_footprint(const Context& context, const Instruction& instruction) const {
+    using enum Footprint::Use;
+    const auto use = !instruction.writes                        ? read
+                     : instruction.strength == Strength::atomic ? Footprint::Use::atomic
+                                                                : written;
+    for (const unsigned lane : LanesOf{context.lanes}) {
+      const auto [region, offset] = of(lane, 0);
+      if (region != nullptr)
+        context.launch.touched.add(*region, offset, bytes * instruction.elements, use, context.event(lane));
     }
   }
 

@@ -26,7 +26,7 @@ void receive_taint(const Context& context, Row row, unsigned lane, Taint taint, 
 // What reaches global memory is output, unless it may be padding: that is only ever copied, as part of a wider value,
 // of a struct, or byte by byte. It then loses its origin, so that the read which matters is the one that gets named.
 Taint stored_taint(const Context& context, const Instruction& instruction, Place place, Row row, unsigned lane) {
-  if (!has_lane(context.registers->undefined(row), lane)) return {};
+  if (!context.check || !has_lane(context.registers->undefined(row), lane)) return {};
   const Word all = low_bits(instruction.mode.type.total_bits());
   Taint taint = read_taint(context, row, lane);
   taint.bits &= all;
@@ -65,7 +65,7 @@ void atomic_on(const Context& context, const Instruction& instruction, const Pla
                              context.row(instruction.sources[2])[lane]));
   context.launch.signals += access.read(place, lane, bytes) != old;
   context.row(instruction.destinations[element])[lane] = old;
-  if (!context.check) return;
+  if (!context.check) return access.write_taint(place, lane, bytes, {});
   const Taint before = access.read_taint(place, lane, bytes);
   Taint after = stored_taint(context, instruction, place, operand, lane);
   if (before && !is_exchange(instruction.mode)) {
@@ -123,7 +123,8 @@ void store(Context& context, const Instruction& instruction) {
       Word* const words = access.local_row(place);
       for_each_lane(context.lanes,
                     [=](unsigned lane) { words[lane] = place.insert(words[lane], bytes, values[lane]); });
-      if (context.check && (context.registers->undefined(row) & context.lanes) == 0) {
+      if (!context.check) continue;
+      if ((context.registers->undefined(row) & context.lanes) == 0) {
         context.warp.local.define_bits(place.row(), context.lanes, place.insert(0, bytes, ~Word{0}));
         continue;
       }
@@ -133,7 +134,7 @@ void store(Context& context, const Instruction& instruction) {
         access.write(places.of(lane, element), lane, bytes, values[lane]);
       }
     }
-    for (const unsigned lane : LanesOf{context.check ? context.lanes : 0}) {
+    for (const unsigned lane : LanesOf{context.launch.machine.check ? context.lanes : 0}) {
       const Place place = places.of(lane, element);
       access.write_taint(place, lane, bytes, stored_taint(context, instruction, place, row, lane));
     }

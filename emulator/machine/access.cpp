@@ -66,7 +66,7 @@ Place Access::overrun(Address address, unsigned lane) const {
     out_of_bounds("in memory that was freed");
     return {&launch.scratch};
   } else if (const Region* region = launch.machine.memory.near(address)) {
-    const bool variable = region->use == Region::Use::variable || region->use == Region::Use::constant;
+    const bool variable = region->use != Region::Use::allocation && region->use != Region::Use::heap;
     out_of_bounds("at offset " + std::to_string(static_cast<std::int64_t>(address - region->address)) +
                   (variable ? " of a variable of " : " of an allocation of ") + std::to_string(region->size) +
                   " bytes");

@@ -96,7 +96,7 @@ void open_barriers(Launch& launch, Block& block) {
     const bool whole_block = (block.alive & ~barrier.arrived) == 0;
     const unsigned arrived = std::popcount(barrier.arrived);
     if (!whole_block && (barrier.expected_warps == 0 || arrived < barrier.expected_warps)) continue;
-    if (launch.machine.check) {
+    if (launch.check) {
       launch.races.meet_in_block(block, barrier);
       if (barrier.expected_warps == 0) check_for_skipping(launch, block, barrier);
     }

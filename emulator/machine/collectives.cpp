@@ -42,7 +42,7 @@ Lanes ready_lanes(const Warp& warp, Lanes ready) {
 }
 
 void complete(Launch& launch, Warp& warp, Lanes ready) {
-  for (Lanes rest = ready; rest != 0 && launch.machine.check;) {
+  for (Lanes rest = ready; rest != 0 && launch.check;) {
     const Lanes group = first_group(warp, rest);
     launch.races.meet_in_warp(warp, group);
     rest &= ~group;

@@ -14,6 +14,7 @@ Launch::Launch(Machine& on, const LoadedModule& loaded, std::size_t kernel_index
       code(loaded.module->code()),
       request(asked),
       kernel(code.functions[code.function_named.at(asked.kernel)]),
+      check(on.check && !asked.unchecked),
       width(std::min<std::uint64_t>(asked.block.count(), warp_size)),
       scratch(Region::Use::scratch, 64, false),
       findings(*this),
@@ -23,7 +24,7 @@ Launch::Launch(Machine& on, const LoadedModule& loaded, std::size_t kernel_index
   lay_out_shared(code.shared_layouts[kernel_index]);
   const Parameter last = signature_.parameters.empty() ? Parameter{} : signature_.parameters.back();
   if (last.offset + last.size > most_parameter_bytes) throw Halt{Status::launch_failure};
-  Region& parameters = allocate_own(Region::Use::constant, last.offset + last.size);
+  Region& parameters = allocate_own(Region::Use::parameters, last.offset + last.size);
   std::copy_n(request.parameters.begin(), std::min(request.parameters.size(), parameters.size), parameters.data);
   parameters_ = parameters.address;
 }
@@ -83,7 +84,7 @@ std::shared_ptr<Frame> Launch::new_frame(const Body& body) {
 }
 
 void Launch::charge_rows(std::int64_t rows) {
-  charged_bytes_ += rows * width * static_cast<std::int64_t>(machine.check ? Rows::bytes_per_word : sizeof(Word));
+  charged_bytes_ += rows * width * static_cast<std::int64_t>(check ? Rows::bytes_per_word : sizeof(Word));
   if (rows > 0 && charged_bytes_ > most_thread_bytes) throw Halt{Status::launch_failure};
 }
 

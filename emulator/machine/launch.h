@@ -8,6 +8,7 @@
 #include "emulator/checker/findings.h"
 #include "emulator/checker/races.h"
 #include "emulator/checker/sites.h"
+#include "emulator/checker/touched_memory.h"
 #include "emulator/machine/memory.h"
 #include "emulator/machine/threads.h"
 
@@ -64,6 +65,7 @@ class Launch {
   const Module::Code& code;
   const LaunchRequest& request;
   const Function& kernel;
+  const bool check;
   const unsigned width;                 // The lanes of the widest warp.
   std::vector<Parameter> shared_slots;  // Places in a block's shared memory.
   std::size_t shared_bytes = 0;
@@ -73,6 +75,7 @@ class Launch {
   std::uint64_t signals = 0;  // How often an atomic operation has changed memory.
   Findings findings;
   Races races;
+  TouchedMemory touched;
 
  private:
   void lay_out_shared(const SharedLayout& layout);
@@ -97,7 +100,7 @@ struct Context {
         registers(&frame.registers),
         lanes(path.lanes),
         pc(path.pc),
-        check(in.machine.check) {}
+        check(in.check) {}
 
   Word* row(Row index) const { return (*registers)[index]; }
   SiteId site() const { return frame.first_site + pc; }

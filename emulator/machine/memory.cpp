@@ -44,7 +44,7 @@ void GlobalMemory::free(Region& region) {
   const auto entry = regions_.find(region.address);
   room_ += entry->second.charged;
   if (region.use == Region::Use::heap) heap_bytes_ -= entry->second.charged;
-  if (region.use != Region::Use::constant) freed_[region.address] = region.size;
+  if (region.use != Region::Use::parameters) freed_[region.address] = region.size;
   if (freed_.size() > remembered_frees) freed_.erase(freed_.begin());
   regions_.erase(entry);
 }

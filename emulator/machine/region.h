@@ -34,7 +34,7 @@ inline void store_word(void* to, unsigned bytes, Word value) {
 // Memory that threads share: an allocation, a variable, or a block's shared memory.
 class Region {
  public:
-  enum class Use : std::uint8_t { allocation, variable, constant, heap, shared, scratch };
+  enum class Use : std::uint8_t { allocation, variable, constant, parameters, heap, shared, scratch };
 
   // With `host` the bytes are the host's. Only with `tracked` does it know which of its bits are defined.
   Region(Use purpose, std::size_t bytes, bool tracked, std::byte* host = nullptr);

@@ -72,7 +72,8 @@ bool take_turn(Launch& launch, Warp& warp) {
 bool take_turns(Launch& launch, Block& block) {
   bool ran = false;
   bool progressed = false;
-  for (Warp& warp : block.warps) {
+  for (std::size_t i = 0; i < block.warps.size(); ++i) {
+    Warp& warp = block.warps[launch.request.reversed ? block.warps.size() - 1 - i : i];
     if (warp.alive == 0 || warp.at_barrier) continue;
     ran = true;
     progressed |= take_turn(launch, warp);
@@ -84,7 +85,17 @@ bool take_turns(Launch& launch, Block& block) {
   return progressed;
 }
 
-void start(Launch& launch, Block& block, std::uint64_t number) {
+std::uint64_t block_count(const LaunchRequest& request) {
+  return request.only_blocks.empty() ? request.grid.count() : request.only_blocks.size();
+}
+
+std::uint64_t nth_block(const LaunchRequest& request, std::uint64_t n) {
+  if (request.reversed) n = block_count(request) - 1 - n;
+  return request.only_blocks.empty() ? n : request.only_blocks[n];
+}
+
+void start(Launch& launch, Block& block, std::uint64_t n) {
+  const std::uint64_t number = nth_block(launch.request, n);
   const unsigned threads = launch.request.block.count();
   block.index = index_in(launch.request.grid, number);
   block.warps.resize((threads + warp_size - 1) / warp_size);
@@ -113,7 +124,7 @@ void start(Launch& launch, Block& block, std::uint64_t number) {
 }  // namespace
 
 void run_grid(Launch& launch) {
-  const std::uint64_t blocks = launch.request.grid.count();
+  const std::uint64_t blocks = block_count(launch.request);
   std::vector<std::unique_ptr<Block>> resident;
   std::uint64_t next = 0;
   std::uint64_t rounds_since_start = 0;
@@ -122,7 +133,7 @@ void run_grid(Launch& launch) {
     if (waits && next < blocks &&
         (resident.empty() ||
          (launch.has_room_for_more_blocks() && resident.size() * resident[0]->warps.size() < most_resident_warps))) {
-      start(launch, *resident.emplace_back(std::make_unique<Block>(launch.shared_bytes, launch.machine.check)), next++);
+      start(launch, *resident.emplace_back(std::make_unique<Block>(launch.shared_bytes, launch.check)), next++);
       rounds_since_start = 0;
     }
     const std::uint64_t signals = launch.signals;
