@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "emulator/finding.h"
 
 namespace cushrink::emulator {
 
@@ -24,6 +27,8 @@ struct Kernel {
   std::vector<Parameter> parameters;
   std::size_t static_shared_bytes = 0;
   std::size_t max_threads = 0;  // From __launch_bounds__, or 0.
+  std::optional<Dim3> block;    // From .reqntid: the only shape of block that it runs with.
+  std::optional<Dim3> cluster;  // From __cluster_dims__, in blocks.
 };
 
 // A __device__, __constant__ or __managed__ variable.

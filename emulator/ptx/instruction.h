@@ -65,8 +65,8 @@ struct Instruction {
   std::uint8_t source_count = 0;
   bool guard_negated = false;
   Row guard = no_row;
-  std::array<Row, 4> destinations{};
-  std::array<Row, 5> sources{};
+  std::array<Row, 8> destinations{};
+  std::array<Row, 12> sources{};
   Mode mode;
 
   // A memory access has its address in sources[0].

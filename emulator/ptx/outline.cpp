@@ -91,24 +91,30 @@ class OutlineReader {
     return parameters;
   }
 
-  // Returns the most threads that a block may have, or 0.
-  std::size_t read_attributes() {
-    std::size_t max_threads = 0;
+  Dim3 read_extent() {
+    Dim3 extent{static_cast<std::uint32_t>(lexer_.integer())};
+    if (lexer_.accept(",")) extent.y = lexer_.integer();
+    if (lexer_.accept(",")) extent.z = lexer_.integer();
+    return extent;
+  }
+
+  Kernel read_attributes(std::string_view name) {
+    Kernel kernel{.name = std::string(name)};
     while (lexer_.peek() != "{" && lexer_.peek() != ";") {
       const std::string_view word = lexer_.next();
       if (word == ".pragma") lexer_.skip_past(';');
-      if (word != ".maxntid" && word != ".reqntid") continue;
-      max_threads = lexer_.integer();
-      while (lexer_.accept(",")) max_threads *= lexer_.integer();
+      if (word == ".maxntid") kernel.max_threads = read_extent().count();
+      if (word == ".reqntid") kernel.max_threads = kernel.block.emplace(read_extent()).count();
+      if (word == ".reqnctapercluster") kernel.cluster = read_extent();
     }
-    return max_threads;
+    return kernel;
   }
 
   void read_function(bool is_kernel) {
     std::vector<Declaration> results = read_parameters();
     const std::string_view name = lexer_.next();
     std::vector<Declaration> parameters = read_parameters();
-    const std::size_t max_threads = read_attributes();
+    Kernel kernel = read_attributes(name);
     const auto [entry, added] = code_.function_named.try_emplace(name, code_.functions.size());
     if (added) code_.functions.emplace_back().name = name;
     if (lexer_.accept(";")) return;
@@ -118,7 +124,7 @@ class OutlineReader {
     function.parameters = std::move(parameters);
     function.is_kernel = is_kernel;
     skim_body(function);
-    if (is_kernel) code_.kernels.push_back({.name = std::string(name), .max_threads = max_threads});
+    if (is_kernel) code_.kernels.push_back(std::move(kernel));
   }
 
   void skim_body(Function& function) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace cushrink::emulator {
 namespace {
@@ -21,6 +22,10 @@ Operand read_operand(Lexer& lexer) {
   if (lexer.accept("[")) {
     Operand address = read_value(lexer);
     address.kind = Operand::Kind::address;
+    if (lexer.accept(",")) {
+      Operand coordinates = read_operand(lexer);
+      address.items = coordinates.kind == Operand::Kind::group ? coordinates.items : std::vector{coordinates};
+    }
     lexer.expect("]");
     return address;
   }
@@ -133,11 +138,14 @@ void Statement::add_source_row(Row row) {
   instruction.sources[instruction.source_count++] = row;
 }
 
-void Statement::add_address(std::size_t index) {
+std::int64_t Statement::add_address(std::size_t index) {
   const Operand& address = operand(index);
   if (address.kind != Operand::Kind::address) throw Refusal{"it needs an address"};
   add_source_row(source_row({.name = address.name}, {}));
-  instruction.offset = static_cast<std::int64_t>(address.literal.bits);
+  for (const Operand& coordinate : address.items) add_source_row(source_row(coordinate, {.bits = 32}));
+  const auto offset = static_cast<std::int64_t>(address.literal.bits);
+  if (!std::exchange(has_address_, true)) instruction.offset = offset;
+  return offset;
 }
 
 Row Statement::source_row(const Operand& operand, Type type) {

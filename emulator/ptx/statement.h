@@ -12,7 +12,7 @@ namespace cushrink::emulator {
 struct Operand {
   enum class Kind : std::uint8_t {
     value,    // A name, a literal, or their sum.
-    address,  // The same in square brackets.
+    address,  // The same in square brackets. That of a tensor or a texture has its coordinates as items.
     group,    // {a, b}, (a, b) or a|b.
   };
   Kind kind = Kind::value;
@@ -54,7 +54,9 @@ class Statement {
   void add_source(std::size_t index, Type type);
   void add_source_row(Row row);
   void add_destination_row(Row row);
-  void add_address(std::size_t index);
+  // Adds the address, then its coordinates if it has any. Only the first address has its constant in
+  // Instruction::offset, so this returns it too.
+  std::int64_t add_address(std::size_t index);
 
   // The usual form: one destination and `source_count` sources. It takes the type, unless the decoder has.
   void compute(Handler handler, std::size_t source_count);
@@ -73,6 +75,7 @@ class Statement {
   std::string_view name_;
   std::vector<std::string_view> modifiers_;
   std::vector<Operand> operands_;
+  bool has_address_ = false;
 };
 
 }  // namespace cushrink::emulator
