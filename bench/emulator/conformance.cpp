@@ -6,12 +6,15 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 #include <span>
+#include <sstream>
 
 #include "compile.h"
 #include "edge_values.h"
 #include "emulator/instructions/formats.h"
 #include "forms.h"
+#include "kernels.h"
 #include "support/files.h"
 
 namespace {
@@ -32,28 +35,44 @@ Words run_on_gpu(const Experiment& experiment) {
   void* arguments[] = {&in, &out};
   check(cudaLibraryLoadData(&library, experiment.image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   check(cudaLibraryGetKernel(&kernel, library, experiment.kernel.c_str()));
-  check(cudaMalloc(&in, 8 * (experiment.input.size() + output.size())));
-  out = static_cast<std::uint64_t*>(in) + experiment.input.size();
+  check(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        static_cast<int>(experiment.shared_bytes), 0));
+  check(cudaMalloc(&in, 8 * experiment.input.size()));
+  check(cudaMalloc(&out, 8 * output.size()));
   check(cudaMemcpy(in, experiment.input.data(), 8 * experiment.input.size(), cudaMemcpyHostToDevice));
   check(cudaMemset(out, 0, 8 * output.size()));
-  check(cudaLaunchKernel(kernel, experiment.blocks, experiment.threads, arguments, 0, nullptr));
+  check(cudaLaunchKernel(kernel, experiment.blocks, experiment.threads, arguments, experiment.shared_bytes, nullptr));
   check(cudaMemcpy(output.data(), out, 8 * output.size(), cudaMemcpyDeviceToHost));
   check(cudaFree(in));
+  check(cudaFree(out));
   check(cudaLibraryUnload(library));
   return output;
 }
 
 // The GPU's answers are kept in a folder, so that a fix can be checked on a machine that has none.
-Words answers_for(const Form& form, const fs::path& folder) {
-  const fs::path file = folder / digest({Words(form.text.begin(), form.text.end())});
-  Words answers(form.experiment.output_words);
-  if (const std::string saved = fs::exists(file) ? read_file(file) : ""; saved.size() == 8 * answers.size()) {
-    std::memcpy(answers.data(), saved.data(), saved.size());
-  } else {
-    answers = run_on_gpu(form.experiment);
+Words kept_or(const fs::path& folder, const std::string& key, const std::function<Words()>& ask_gpu) {
+  const fs::path file = folder / digest({Words(key.begin(), key.end())});
+  if (!fs::exists(file)) {
+    const Words answers = ask_gpu();
     write_file(file, {reinterpret_cast<const char*>(answers.data()), 8 * answers.size()});
   }
+  const std::string saved = read_file(file);
+  Words answers(saved.size() / 8);
+  std::memcpy(answers.data(), saved.data(), 8 * answers.size());
   return answers;
+}
+
+Words answers_for(const Form& form, const fs::path& folder) {
+  return kept_or(folder, form.text, [&] { return run_on_gpu(form.experiment); });
+}
+
+// Comments and blanks are no part of the key.
+Words answers_for(const KernelForm& form, const fs::path& folder) {
+  std::string key = form.text;
+  std::istringstream lines(form.experiment.image);
+  for (std::string line; std::getline(lines, line);) key += line.substr(0, line.find("//"));
+  std::erase(key, ' ');
+  return kept_or(folder, key, [&] { return run_on_gpu(form.built(Build::release, true)); });
 }
 
 // A subnormal result may be off by its last bit.
@@ -79,6 +98,45 @@ bool compare(const Pattern& pattern, const Form& form, const Words& real) {
   return differences == 0;
 }
 
+bool compare(const KernelForm& form, const Words& real) {
+  const Words emulated = run_on_emulator(form.built(Build::release), true);
+  int differences = 0;
+  for (std::size_t i = 0; i < real.size(); ++i) {
+    if (emulated[i] == real[i] || ++differences > 4) continue;
+    fmt::print(stderr, "at byte {} the emulator makes {:016x} and the GPU {:016x}\n", 8 * i, emulated[i], real[i]);
+  }
+  if (differences != 0) fmt::print(stderr, "{}: {} of {} words differ\n", form.text, differences, real.size());
+  return differences == 0;
+}
+
+// One form that cannot be run does not keep the others from being tried.
+bool holds(const std::string& form, const std::function<bool()>& comparison) try {
+  return comparison();
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}: {}\n", form, error.what());
+  return false;
+}
+
+// Writes the GPU's digests into the file.
+int compare_kernels(const fs::path& file, const fs::path& folder) {
+  fs::create_directories(folder);
+  std::string text = read_file(file);
+  std::size_t forms = 0;
+  int failures = 0;
+  for (const Trial& trial : read_trials(file)) {
+    std::vector<Words> answers;
+    for (const KernelForm& form : trial.forms) {
+      failures += !holds(form.text, [&] { return compare(form, answers.emplace_back(answers_for(form, folder))); });
+    }
+    forms += trial.forms.size();
+    if (answers.size() < trial.forms.size()) continue;
+    text.replace(text.find(trial.answer + " " + trial.text + "\n"), trial.answer.size(), digest(answers));
+  }
+  write_file(file, text);
+  fmt::print(stderr, "{}: {} of {} forms agree\n", file.string(), forms - failures, forms);
+  return failures;
+}
+
 // Prints the patterns with the GPU's digests.
 int compare_instructions(const std::string& file, const fs::path& folder) {
   fs::create_directories(folder);
@@ -88,7 +146,8 @@ int compare_instructions(const std::string& file, const fs::path& folder) {
     std::vector<Words> answers;
     for (const Form& form : forms_of(pattern)) {
       ++forms;
-      failures += !compare(pattern, form, answers.emplace_back(answers_for(form, folder)));
+      const Words& real = answers.emplace_back(answers_for(form, folder));
+      failures += !holds(form.text, [&] { return compare(pattern, form, real); });
     }
     fmt::print("{} {}\n", pattern.is_approximate() ? pattern.answer : digest(answers), pattern.text);
   }
@@ -121,9 +180,11 @@ int compare_programs(std::span<char*> files) {
 int main(int argc, char** argv) try {
   const std::string_view verb = argc > 1 ? argv[1] : "";
   if (verb == "instructions" && argc == 4) return compare_instructions(argv[2], argv[3]) != 0;
+  if (verb == "kernels" && argc == 4) return compare_kernels(argv[2], argv[3]) != 0;
   if (verb == "programs") return compare_programs(std::span(argv, argc).subspan(2)) != 0;
   std::fputs(
       "usage: emulator-conformance instructions PATTERNS ANSWER_FOLDER\n"
+      "       emulator-conformance kernels FILE ANSWER_FOLDER\n"
       "       emulator-conformance programs FILE...\n",
       stderr);
   return 2;

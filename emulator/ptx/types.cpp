@@ -29,6 +29,10 @@ std::optional<Type> type_named(std::string_view name) {
       {"u16x2", {unsigned_integer, 16, true}},
       {"s16x2", {signed_integer, 16, true}},
       {"tf32", {tensor_float, 32}},
+      {"e4m3", {e4m3, 8}},
+      {"e4m3x2", {e4m3, 8, true}},
+      {"e5m2", {e5m2, 8}},
+      {"e5m2x2", {e5m2, 8, true}},
   };
   for (const auto& [known, type] : types) {
     if (known == name) return type;

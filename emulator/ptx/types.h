@@ -20,7 +20,7 @@ constexpr unsigned warp_size = 32;
 constexpr Lanes all_lanes = ~Lanes{0};
 
 struct Type {
-  enum class Kind : std::uint8_t { untyped, unsigned_integer, signed_integer, ieee, bfloat, tensor_float };
+  enum class Kind : std::uint8_t { untyped, unsigned_integer, signed_integer, ieee, bfloat, tensor_float, e4m3, e5m2 };
   Kind kind = Kind::untyped;
   std::uint8_t bits = 0;  // Of one element. A predicate has one.
   bool pair = false;      // Two elements in one register.
