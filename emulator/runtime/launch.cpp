@@ -2,9 +2,11 @@
 
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "emulator/runtime/protocol.h"
 #include "emulator/runtime/runtime.h"
+#include "emulator/runtime/traced_finding.h"
 
 using namespace cushrink;
 using namespace cushrink::runtime;
@@ -14,20 +16,12 @@ namespace {
 std::uint64_t launches = 0;
 std::uint64_t instructions = 0;
 
-void trace_site(const emulator::Site& site) {
-  protocol::trace("site", site.writes, site.block.x, site.block.y, site.block.z, site.thread.x, site.thread.y,
-                  site.thread.z);
-  for (const emulator::Location& frame : site.stack) protocol::trace("frame", frame.file, frame.line, frame.column);
-}
-
 // A kernel that is launched again and again has its findings traced once.
 void trace_if_new(const emulator::Finding& finding, std::uint64_t launch) {
   using Stack = std::vector<emulator::Location>;
   static auto* const seen = new std::set<std::tuple<emulator::Finding::Kind, Stack, Stack>>;
   if (!seen->emplace(finding.kind, finding.site.stack, finding.other ? finding.other->stack : Stack{}).second) return;
-  protocol::trace("finding", finding.kind, launch, finding.kernel, finding.message);
-  trace_site(finding.site);
-  if (finding.other) trace_site(*finding.other);
+  protocol::trace("finding", launch, protocol::finding_field(finding));
 }
 
 std::vector<std::byte> lay_out(const emulator::Kernel& kernel, void** arguments) {
@@ -39,9 +33,20 @@ std::vector<std::byte> lay_out(const emulator::Kernel& kernel, void** arguments)
   return bytes;
 }
 
+void note_skimmed(std::uint64_t launch) {
+  static bool noted = false;
+  if (!std::exchange(noted, true)) protocol::trace("skimmed", launch);
+}
+
 void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchRequest request, std::uint64_t launch) {
   static const std::uint64_t budget = protocol::number_setting(protocol::budget_variable, UINT64_MAX);
-  request.budget = budget - std::min(budget, instructions);
+  static const std::uint64_t skim = protocol::number_setting(protocol::skim_variable, UINT64_MAX);
+  static auto* const spent_by_kernel = new std::map<std::string, std::uint64_t>;
+  std::uint64_t& spent = (*spent_by_kernel)[request.kernel];
+  if (spent >= skim) return note_skimmed(launch);
+  const std::uint64_t left = budget - std::min(budget, instructions);
+  request.budget = std::min(left, skim - spent);
+  request.reversed = protocol::number_setting(protocol::reversed_variable, 0) != 0;
   // PTX that ptxas has not seen has frames of another size than the program's own.
   request.stack_limit = runtime.limits[cudaLimitStackSize] * (runtime.resources.registers.empty() ? 64 : 1);
   request.frame_bytes = runtime.resources.frame_bytes;
@@ -55,6 +60,11 @@ void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchR
   instructions += result.warp_instructions;
   protocol::trace("instructions", instructions);
   for (const emulator::Finding& finding : result.findings) trace_if_new(finding, launch);
+  spent += result.warp_instructions;
+  if (result.status == emulator::Status::out_of_budget && skim != UINT64_MAX && request.budget < left) {
+    spent = skim;
+    return note_skimmed(launch);
+  }
   if (result.status == emulator::Status::out_of_budget) protocol::end_with("out-of-budget", launch, request.kernel);
   if (result.status == emulator::Status::deadlock) protocol::end_with("deadlock", launch, request.kernel);
   if (result.status == emulator::Status::assertion) {

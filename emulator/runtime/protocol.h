@@ -18,6 +18,9 @@ inline constexpr const char* ptx_variable = "CUSHRINK_PTX";      // Files, parte
 inline constexpr const char* resources_variable = "CUSHRINK_RESOURCES";  // A file with the output of `ptxas -v`.
 inline constexpr const char* check_variable = "CUSHRINK_CHECK";          // 1 turns the checker on.
 inline constexpr const char* budget_variable = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
+inline constexpr const char* reversed_variable = "CUSHRINK_REVERSED";    // 1 runs each launch in another legal order.
+// Warp instructions for each distinct kernel. Its launches beyond them are cut short or skipped, and report success.
+inline constexpr const char* skim_variable = "CUSHRINK_SKIM";
 inline constexpr const char* memory_variable = "CUSHRINK_MEMORY";  // Bytes that may be allocated through CUDA at once.
 inline constexpr const char* root_variable = "CUSHRINK_ROOT";      // The folder that stands in for the file system.
 inline constexpr const char* project_variable = "CUSHRINK_PROJECT";    // Where else relative paths are looked for.

@@ -1,5 +1,6 @@
 #include "oracle/program/trace.h"
 
+#include "emulator/runtime/traced_finding.h"
 #include "oracle/program/text.h"
 #include "source/symbol_name.h"
 
@@ -25,7 +26,6 @@ class Fields {
 
 struct Reader {
   Trace trace;
-  emulator::Site* site = nullptr;
 
   void read_run(const std::string& event, Fields& fields) {
     if (event == "kernel") trace.kernels.push_back(fields.text());
@@ -43,6 +43,7 @@ struct Reader {
   void read_emulation(const std::string& event, Fields& fields) {
     if (event == "instructions") trace.instructions = fields.number();
     if (event == "out-of-budget") trace.out_of_budget = true;
+    if (event == "skimmed" && !trace.skimmed) trace.skimmed = fields.number();
     if (event == "deadlock") trace.deadlock = true;
     if (event == "other-ptx") trace.used_other_ptx = true;
     if (event == "needs-gpu") trace.needs_gpu = "it " + fields.text();
@@ -50,22 +51,9 @@ struct Reader {
   }
 
   void read_finding(const std::string& event, Fields& fields) {
-    if (event == "finding") {
-      Trace::Found& found = trace.findings.emplace_back();
-      found.finding.kind = static_cast<emulator::Finding::Kind>(fields.small());
-      found.launch = fields.number();
-      found.finding.kernel = fields.text();
-      found.finding.message = fields.text();
-      site = nullptr;
-    } else if (event == "site" && !trace.findings.empty()) {
-      emulator::Finding& finding = trace.findings.back().finding;
-      site = site ? &finding.other.emplace() : &finding.site;
-      site->writes = fields.number() != 0;
-      site->block = fields.dim3();
-      site->thread = fields.dim3();
-    } else if (event == "frame" && site) {
-      site->stack.push_back({fields.text(), fields.small(), fields.small()});
-    }
+    if (event != "finding") return;
+    const std::uint64_t launch = fields.number();
+    if (auto finding = protocol::finding_in(fields.text())) trace.findings.push_back({std::move(*finding), launch});
   }
 
   void read_step(const std::string& event, Fields& fields) {

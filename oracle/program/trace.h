@@ -58,8 +58,9 @@ struct Trace {
   std::uint64_t instructions = 0;
   bool out_of_budget = false;
   bool deadlock = false;
-  bool used_other_ptx = false;  // A kernel was missing from the first file.
-  std::string needs_gpu;        // Why, as a clause: "it calls cublasCreate_v2".
+  std::optional<std::uint64_t> skimmed;  // The first launch that was cut short. What follows it may differ.
+  bool used_other_ptx = false;           // A kernel was missing from the first file.
+  std::string needs_gpu;                 // Why, as a clause: "it calls cublasCreate_v2".
   std::vector<Found> findings;
 
   std::map<std::uint64_t, Step> steps;
