@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "oracle/examination.h"
-#include "oracle/toolchain.h"
+#include "oracle/run/examination.h"
+#include "oracle/toolchain/toolkit.h"
 #include "report/text.h"
 #include "source/format.h"
 #include "source/sanitize.h"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "reducer/corpus/corpus.h"
-#include "reducer/job.h"
+#include "reducer/batch/corpus.h"
+#include "reducer/job/job.h"
 
 namespace cushrink {
 

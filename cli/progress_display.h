@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <string>
 
-#include "reducer/progress.h"
+#include "reducer/job/progress.h"
 
 namespace cushrink {
 

@@ -1,1 +1,1 @@
-cushrink_component(reducer FOLDERS corpus job search USES oracle passes report TBB::tbb)
+cushrink_component(reducer FOLDERS batch job search USES oracle passes report TBB::tbb)

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "oracle/program/both.h"
+#include "oracle/toolchain/both.h"
 #include "report/text.h"
 #include "report/wording.h"
 #include "support/installation.h"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 #include "support/files.h"
 
 namespace cushrink {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "oracle/cause.h"
-#include "oracle/examination.h"
+#include "oracle/diagnosis/diagnose.h"
+#include "oracle/run/examination.h"
 #include "source/source.h"
 #include "source/tokens.h"
 
@@ -54,7 +54,7 @@ struct Report {
   std::string run_arguments;  // For a shell, with the redirection of standard input.
 
   std::vector<std::string> inputs;
-  std::vector<std::pair<std::string, Source>> originals;  // As in oracle/input.h.
+  std::vector<std::pair<std::string, Source>> originals;  // As in oracle/project/input.h.
   Cause cause;
   Size after;
   double seconds = 0;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "oracle/program/text.h"
+#include "support/text.h"
 
 namespace cushrink {
 

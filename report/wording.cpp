@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "oracle/program/both.h"
+#include "oracle/toolchain/both.h"
 #include "report/text.h"
 #include "support/installation.h"
 

@@ -65,7 +65,7 @@ inline void write_trace(std::string_view line) {
   if (write(file, line.data(), line.size()) < 0) _exit(ended_status);
 }
 
-// Appends one line of tab-separated fields, at once, so that it survives a crash. oracle/program/trace.cpp reads it.
+// Appends one line of tab-separated fields, at once, so that it survives a crash. oracle/run/trace.cpp reads it.
 template <typename... Fields>
 void trace(const char* event, const Fields&... fields) {
   std::string line = event;

@@ -22,8 +22,8 @@ constexpr int rate_runs = 8;
 
 class Learner {
  public:
-  Learner(Rig& rig, KernelCode& code, const TypedLaunch& launch, const Examination& examination)
-      : settings_(rig.settings()), examination_(examination), code_(code), runs_(rig, identity_, code, launch) {
+  Learner(LaunchWorkers& workers, KernelCode& code, const TypedLaunch& launch, const Examination& examination)
+      : settings_(workers.settings()), examination_(examination), code_(code), runs_(workers, identity_, code, launch) {
     identity_.compiler = code.compiler();
     identity_.stack_limit = launch.launch.stack_limit;
   }
@@ -170,8 +170,8 @@ std::vector<std::string> suspect_warnings(const Code& code) {
   return found;
 }
 
-Identity learn(Rig& rig, KernelCode& code, const TypedLaunch& launch, const Examination& examination) {
-  return Learner(rig, code, launch, examination).learn();
+Identity learn(LaunchWorkers& workers, KernelCode& code, const TypedLaunch& launch, const Examination& examination) {
+  return Learner(workers, code, launch, examination).learn();
 }
 
 }  // namespace cushrink::launch

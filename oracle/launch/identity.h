@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "oracle/finding.h"
 #include "oracle/launch/kernel_code.h"
 #include "oracle/launch/symptom.h"
+#include "oracle/run/finding.h"
 
 namespace cushrink::launch {
 
@@ -62,7 +62,7 @@ struct Identity {
 std::vector<std::string> suspect_warnings(const Code& code);
 
 // Runs the launch in every way that there is, and keeps the finding of the examination's that shows in it.
-Identity learn(Rig& rig, KernelCode& code, const TypedLaunch& launch, const Examination& examination);
+Identity learn(LaunchWorkers& workers, KernelCode& code, const TypedLaunch& launch, const Examination& examination);
 
 void to_json(nlohmann::json& json, const Identity& identity);
 void from_json(const nlohmann::json& json, Identity& identity);

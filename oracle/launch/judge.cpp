@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "oracle/flaky.h"
+#include "support/flaky.h"
 
 namespace cushrink::launch {
 namespace {
@@ -126,9 +126,9 @@ const std::vector<Judge::Guard>& Judge::guards() {
   return all;
 }
 
-Judge::Judge(Rig& rig, Identity identity) : rig_(rig), identity_(std::move(identity)) {
+Judge::Judge(LaunchWorkers& workers, Identity identity) : workers_(workers), identity_(std::move(identity)) {
   for (std::size_t i = 0; i < guards().size(); i++) {
-    if (guards()[i].is_quick(identity_, rig_.settings())) in_quick_ |= 1U << i;
+    if (guards()[i].is_quick(identity_, workers_.settings())) in_quick_ |= 1U << i;
   }
 }
 
@@ -159,7 +159,7 @@ template <typename Chosen>
 Verdict Judge::run_guards(Runs& runs, Chosen chosen, unsigned& objector) const {
   for (std::size_t i = 0; i < guards().size() && !is_unguarded(); i++) {
     const Guard& guard = guards()[i];
-    if (!chosen(guard, 1U << i) || !guard.applies(identity_, rig_.settings())) continue;
+    if (!chosen(guard, 1U << i) || !guard.applies(identity_, workers_.settings())) continue;
     if (const Objection objection = guard.objection(runs)) {
       objector = 1U << i;
       return {Verdict::Kind::other_fault, *objection};
@@ -183,7 +183,7 @@ Verdict Judge::thorough(Runs& runs) {
 }
 
 void Judge::build_ahead(KernelCode& code) const {
-  const bool on_gpu = rig_.settings().on_gpu();
+  const bool on_gpu = workers_.settings().on_gpu();
   std::vector<Build> builds{{Side::debug}, {Side::debug, true}, {Side::release, true}};
   for (const Cure& cure : identity_.cures) builds.push_back({Side::release, on_gpu, cure.flags});
   code.begin(builds, identity_.sanitized).clear();
@@ -201,7 +201,8 @@ bool Judge::accepts(KernelCode& code, const TypedLaunch& launch) const {
 }
 
 bool Judge::needs_new_process() const {
-  return rig_.settings().on_gpu() && identity_.diverges() && identity_.reads_leftovers() && identity_.shows_in_ptx();
+  return workers_.settings().on_gpu() && identity_.diverges() && identity_.reads_leftovers() &&
+         identity_.shows_in_ptx();
 }
 
 std::vector<std::string> Judge::guard_phrases() const {
@@ -215,7 +216,7 @@ std::vector<std::string> Judge::guard_phrases() const {
   }
   if (identity_.witness && !identity_.kept) phrases.emplace_back("the emulator witnesses the right answer");
   for (const Guard& guard : guards()) {
-    if (guard.applies(identity_, rig_.settings())) phrases.emplace_back(guard.phrase);
+    if (guard.applies(identity_, workers_.settings())) phrases.emplace_back(guard.phrase);
   }
   return phrases;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "oracle/interface/subject.h"
 #include "oracle/launch/runs.h"
-#include "oracle/subject.h"
 
 namespace cushrink::launch {
 
@@ -15,10 +15,10 @@ namespace cushrink::launch {
 // proposed once they will propose again, and a roll-back costs more than the guard.
 class Judge {
  public:
-  Judge(Rig& rig, Identity identity);
+  Judge(LaunchWorkers& workers, Identity identity);
 
   const Identity& identity() const { return identity_; }
-  Runs runs(KernelCode& code, const TypedLaunch& launch) const { return {rig_, identity_, code, launch}; }
+  Runs runs(KernelCode& code, const TypedLaunch& launch) const { return {workers_, identity_, code, launch}; }
 
   Verdict quick(Runs& runs) const;
   // Every guard, for what `quick` accepted.
@@ -42,7 +42,7 @@ class Judge {
   template <typename Chosen>
   Verdict run_guards(Runs& runs, Chosen chosen, unsigned& objector) const;
 
-  Rig& rig_;
+  LaunchWorkers& workers_;
   Identity identity_;
   std::atomic<unsigned> in_quick_ = 0;  // A bit for each guard.
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/launch/harness.h"
-#include "oracle/launch/rig.h"
+#include "oracle/launch/workers.h"
 #include "source/source.h"
 #include "support/memo.h"
 
@@ -19,9 +19,9 @@ inline constexpr unsigned cores_to_build_ahead = 6;
 class KernelCode {
  public:
   // Device code alone.
-  KernelCode(Rig& rig, Compiler compiler, Source source, std::string kernel);
+  KernelCode(LaunchWorkers& workers, Compiler compiler, Source source, std::string kernel);
   // A candidate. Its unassembled debug build also holds the staged `main`.
-  KernelCode(Rig& rig, Compiler compiler, Source source, const Harness& harness);
+  KernelCode(LaunchWorkers& workers, Compiler compiler, Source source, const Harness& harness);
 
   const Source& source() const { return source_; }
   const std::string& kernel() const { return kernel_; }
@@ -38,7 +38,7 @@ class KernelCode {
   Code compile(const Build& build) const;
   Code compile_with_checks() const;
 
-  Rig& rig_;
+  LaunchWorkers& workers_;
   Compiler compiler_;
   Source source_;
   std::string kernel_;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "emulator/finding.h"
-#include "oracle/recording.h"
+#include "oracle/launch/recording.h"
 
 // What passes between the launch subject and its workers.
 namespace cushrink::launch {

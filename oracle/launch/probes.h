@@ -10,7 +10,7 @@
 namespace cushrink::launch {
 
 // Wraps each of the device code's scalar values in a probe, and runs that debug build on the emulator.
-std::optional<Profile> profile_launch(Rig& rig, const Identity& identity, const Syntax& syntax, const Harness& harness,
-                                      const TypedLaunch& launch);
+std::optional<Profile> profile_launch(LaunchWorkers& workers, const Identity& identity, const Syntax& syntax,
+                                      const Harness& harness, const TypedLaunch& launch);
 
 }  // namespace cushrink::launch

@@ -57,7 +57,7 @@ std::string ending(const Source& candidate, const Harness& harness, const std::o
                      names.fresh("error"), printing);
 }
 
-std::string limits(const Harness& harness, const Finish& finish) {
+std::string limits(const Harness& harness, const HostEpilogue& finish) {
   std::string text;
   if (finish.stack_limit != Launch().stack_limit) {
     text += fmt::format("cudaDeviceSetLimit(cudaLimitStackSize, {});\n", finish.stack_limit);
@@ -78,7 +78,7 @@ std::string includes(const std::string& text) {
   return lines;
 }
 
-Source complete(const Source& candidate, const Harness& harness, const Finish& finish) {
+Source complete(const Source& candidate, const Harness& harness, const HostEpilogue& finish) {
   Edit edit = Edit::insert(0, includes(candidate.text()));
   for (std::size_t i = 0; i < harness.stores.size(); i++) {
     const Harness::Store& store = harness.stores[i];
@@ -92,7 +92,7 @@ Source complete(const Source& candidate, const Harness& harness, const Finish& f
 
 }  // namespace
 
-Source write_reproducer(const Source& candidate, const Harness& harness, const Finish& finish) {
+Source write_reproducer(const Source& candidate, const Harness& harness, const HostEpilogue& finish) {
   const Source renamed = name_buffers_as_parameters(candidate, harness);
   return complete(renamed, read_harness(renamed.text()).value(), finish);
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "oracle/flaky.h"
+#include "support/flaky.h"
 
 namespace cushrink::launch {
 namespace {
@@ -38,7 +38,7 @@ Build Runs::usual(Side side) const {
 }
 
 Outcome Runs::emulate(const Code& code, std::uint64_t budget, bool check) {
-  return code.built ? rig_.emulate(code, launch_, budget, check) : not_built();
+  return code.built ? workers_.emulate(code, launch_, budget, check) : not_built();
 }
 
 const Outcome& Runs::emulated(const Build& build) {
@@ -56,7 +56,7 @@ Outcome Runs::emulated_patiently(const Build& build) {
 bool Runs::ends_with_largest_stack() {
   TypedLaunch roomy = launch_;
   roomy.launch.stack_limit = largest_stack;
-  return rig_.emulate(code_.get(usual(Side::debug)), roomy, patience * identity_.budget, false).end ==
+  return workers_.emulate(code_.get(usual(Side::debug)), roomy, patience * identity_.budget, false).end ==
          Outcome::End::finished;
 }
 
@@ -67,28 +67,29 @@ const Outcome& Runs::sanitized() {
 
 Outcome Runs::on_gpu(const Build& build) {
   const Code& code = code_.get(build);
-  return code.built ? rig_.run_on_gpu(code, launch_.launch, Seconds(identity_.gpu_seconds), identity_.reads_leftovers())
-                    : not_built();
+  return code.built
+             ? workers_.run_on_gpu(code, launch_.launch, Seconds(identity_.gpu_seconds), identity_.reads_leftovers())
+             : not_built();
 }
 
 Outcome Runs::gpu_reference() {
-  const bool by_emulator = rig_.settings().emulator_is_reference || (identity_.witness && !identity_.kept);
+  const bool by_emulator = workers_.settings().emulator_is_reference || (identity_.witness && !identity_.kept);
   return by_emulator ? emulated(usual(Side::debug)) : on_gpu({Side::debug, true});
 }
 
 Comparison Runs::compare(const Outcome& debug, const Outcome& release) const {
-  return launch::compare(debug, release, launch_, rig_.settings().tolerance);
+  return launch::compare(debug, release, launch_, workers_.settings().tolerance);
 }
 
 Comparison Runs::compare_on_emulator() { return compare(emulated(usual(Side::debug)), emulated(usual(Side::release))); }
 
 Comparison Runs::compare_on_gpu() {
-  const Outcome debug = rig_.settings().emulator_is_reference ? gpu_reference() : on_gpu({Side::debug, true});
+  const Outcome debug = workers_.settings().emulator_is_reference ? gpu_reference() : on_gpu({Side::debug, true});
   return compare(debug, on_gpu({Side::release, true}));
 }
 
 bool Runs::is_cured_by(const std::vector<std::string>& flags) {
-  if (!rig_.settings().on_gpu() || (identity_.kept && identity_.shows_in_ptx())) {
+  if (!workers_.settings().on_gpu() || (identity_.kept && identity_.shows_in_ptx())) {
     return compare(emulated(usual(Side::debug)), emulated({Side::release, false, flags})).symptom == Symptom{};
   }
   return !shows_fault(identity_.rate, [&] {

@@ -19,11 +19,11 @@ std::optional<Build> with_release_macros(const Settings& settings);
 // runs is made once. A build that failed gives an `unsupported` outcome.
 class Runs {
  public:
-  Runs(Rig& rig, const Identity& identity, KernelCode& code, const TypedLaunch& launch)
-      : rig_(rig), identity_(identity), code_(code), launch_(launch) {}
+  Runs(LaunchWorkers& workers, const Identity& identity, KernelCode& code, const TypedLaunch& launch)
+      : workers_(workers), identity_(identity), code_(code), launch_(launch) {}
 
   const Identity& identity() const { return identity_; }
-  const Settings& settings() const { return rig_.settings(); }
+  const Settings& settings() const { return workers_.settings(); }
   KernelCode& code() { return code_; }
 
   // The cheapest build of the side that can show the fault on the emulator.
@@ -48,7 +48,7 @@ class Runs {
  private:
   Outcome emulate(const Code& code, std::uint64_t budget, bool check);
 
-  Rig& rig_;
+  LaunchWorkers& workers_;
   const Identity& identity_;
   KernelCode& code_;
   const TypedLaunch& launch_;

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "oracle/examination.h"
 #include "oracle/launch/messages.h"
+#include "oracle/run/examination.h"
 
 namespace cushrink::launch {
 

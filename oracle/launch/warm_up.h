@@ -3,7 +3,7 @@
 #include <future>
 #include <vector>
 
-#include "oracle/settings.h"
+#include "oracle/toolchain/settings.h"
 #include "source/source.h"
 
 namespace cushrink::launch {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "reducer/job.h"
+#include "reducer/job/job.h"
 #include "reducer/search/state.h"
 #include "report/report.h"
 

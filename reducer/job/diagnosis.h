@@ -3,7 +3,7 @@
 #include <future>
 #include <mutex>
 
-#include "oracle/cause.h"
+#include "oracle/diagnosis/diagnose.h"
 
 namespace cushrink {
 

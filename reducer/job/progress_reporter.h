@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "reducer/progress.h"
+#include "reducer/job/progress.h"
 #include "reducer/search/search.h"
 
 namespace cushrink {

@@ -1,8 +1,8 @@
 #include "reducer/job/reduction.h"
 
-#include "oracle/compilation/compilation_subject.h"
-#include "oracle/launch/launch_subject.h"
-#include "oracle/program/executable.h"
+#include "oracle/run/executable.h"
+#include "oracle/subjects/compilation/compilation_subject.h"
+#include "oracle/subjects/launch_subject.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"

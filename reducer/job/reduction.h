@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "oracle/choose_subject.h"
+#include "oracle/subjects/choose_subject.h"
 #include "reducer/job/checkpoint.h"
 #include "reducer/job/diagnosis.h"
 #include "reducer/job/folder.h"

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "oracle/script/script_subject.h"
-#include "oracle/toolchain.h"
-#include "reducer/job.h"
+#include "oracle/subjects/script/script_subject.h"
+#include "oracle/toolchain/toolkit.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/history.h"
+#include "reducer/job/job.h"
 #include "reducer/job/progress_reporter.h"
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "oracle/choose_subject.h"
-#include "oracle/launch/launch_subject.h"
+#include "oracle/subjects/choose_subject.h"
+#include "oracle/subjects/launch_subject.h"
 #include "reducer/job/diagnosis.h"
 #include "support/errors.h"
 

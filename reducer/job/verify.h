@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "oracle/cause.h"
+#include "oracle/diagnosis/diagnose.h"
 #include "reducer/job/checkpoint.h"
 
 namespace cushrink {

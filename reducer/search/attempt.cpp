@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "oracle/flaky.h"
 #include "reducer/search/retry.h"
+#include "support/flaky.h"
 
 namespace cushrink {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "oracle/subject.h"
+#include "oracle/interface/subject.h"
 #include "reducer/search/proposal.h"
 #include "reducer/search/verdict_cache.h"
 #include "support/process.h"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "oracle/subject.h"
+#include "oracle/interface/subject.h"
 #include "passes/pass.h"
 #include "reducer/search/proposal.h"
 #include "source/syntax.h"

@@ -72,7 +72,7 @@ class Scheduler {
     if (safeguard_.is_due() && safeguard_.start_guard()) return true;
     if (main_->start_proposing()) return true;
     if (main_->branch.queue().is_promising() && main_->start_chunk()) return true;
-    // An excursion that wins, or an queue that turns out to be stale, leaves new work for the main branch.
+    // An excursion that wins, or a queue that turns out to be stale, leaves new work for the main branch.
     if (excursions_.start_task() || main_->start_proposing() || main_->start_chunk()) return true;
     if (main_->start_proposing() || excursions_.start_task() || main_->start_proposing()) return true;
     return safeguard_.start_guard() || (busy_cores() == 0 && safeguard_.start_recheck());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "oracle/subject.h"
+#include "oracle/interface/subject.h"
 #include "passes/pass.h"
 #include "reducer/search/proposer.h"
 #include "reducer/search/retry.h"

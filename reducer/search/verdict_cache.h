@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <unordered_set>
 
-#include "oracle/subject.h"
+#include "oracle/interface/subject.h"
 #include "reducer/search/version.h"
 
 namespace cushrink {

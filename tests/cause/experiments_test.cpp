@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/cause/doubts.h"
-#include "oracle/cause/fixes.h"
-#include "oracle/cause/hypotheses.h"
-#include "oracle/cause/patch.h"
+#include "oracle/diagnosis/doubts.h"
+#include "oracle/diagnosis/fixes.h"
+#include "oracle/diagnosis/hypotheses.h"
+#include "oracle/diagnosis/patch.h"
 
 namespace cushrink::cause {
 namespace {

@@ -1,11 +1,11 @@
-#include "oracle/cause/miscompile.h"
+#include "oracle/diagnosis/miscompile.h"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/program/builds.h"
-#include "oracle/subject.h"
+#include "oracle/interface/subject.h"
+#include "oracle/run/builds.h"
 
 namespace cushrink::cause {
 namespace {

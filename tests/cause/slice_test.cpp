@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "helpers/paths.h"
-#include "oracle/settings.h"
+#include "oracle/toolchain/settings.h"
 #include "source/kept_regions.h"
 #include "source/sanitize.h"
 #include "source/symbol_name.h"

@@ -2,7 +2,7 @@
 
 #include "cli/invocation.h"
 #include "cli/progress_display.h"
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -9,7 +9,7 @@
 
 #include "helpers/paths.h"
 #include "helpers/waiting.h"
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 #include "passes/pass.h"
 #include "support/installation.h"
 

@@ -6,7 +6,7 @@
 #include "helpers/command_line.h"
 #include "helpers/paths.h"
 #include "helpers/waiting.h"
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 
 namespace cushrink::testing {
 namespace {

@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "reducer/corpus/cover.h"
-#include "reducer/corpus/marks.h"
-#include "reducer/corpus/shape.h"
+#include "reducer/batch/cover.h"
+#include "reducer/batch/marks.h"
+#include "reducer/batch/shape.h"
 
 namespace cushrink {
 namespace {

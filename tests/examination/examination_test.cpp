@@ -1,9 +1,9 @@
-#include "oracle/examination.h"
+#include "oracle/run/examination.h"
 
 #include <gmock/gmock.h>
 
 #include "helpers/programs.h"
-#include "oracle/program/builds.h"
+#include "oracle/run/builds.h"
 #include "support/errors.h"
 
 namespace cushrink {
@@ -29,7 +29,7 @@ TEST(Examination, TellsEachKindOfDivergenceFromNoise) {
 
   const auto compare = [&](std::vector<std::string> arguments, Settings changed) {
     changed.arguments = std::move(arguments);
-    Comparison comparison(changed, calm.builds->executables, {.limits = calm.builds->yardstick.limits});
+    Comparison comparison(changed, calm.builds->executables, {.limits = calm.builds->baseline.limits});
     comparison.trial();
     return comparison;
   };

@@ -1,11 +1,11 @@
-#include "oracle/input.h"
+#include "oracle/project/input.h"
 
 #include <gmock/gmock.h>
 
 #include <set>
 
 #include "helpers/programs.h"
-#include "oracle/examination.h"
+#include "oracle/run/examination.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -1,21 +1,21 @@
 #include <gmock/gmock.h>
 
-#include "oracle/program/compute_sanitizer.h"
-#include "oracle/program/noise.h"
+#include "oracle/run/compute_sanitizer.h"
+#include "oracle/run/noise.h"
 
 namespace cushrink {
 namespace {
 
-constexpr Circumstances same_data{.same_data = true, .reads_clock = true};
-constexpr Circumstances other_data{.reads_clock = true};
+constexpr CompareOptions same_data{.same_data = true, .reads_clock = true};
+constexpr CompareOptions other_data{.reads_clock = true};
 
-bool differ(std::string_view a, std::string_view b, const Circumstances& circumstances, const Noise& noise = {}) {
-  return first_difference(a, b, noise, circumstances).has_value();
+bool differ(std::string_view a, std::string_view b, const CompareOptions& options, const Noise& noise = {}) {
+  return first_difference(a, b, noise, options).has_value();
 }
 
-Noise learnt(std::string_view a, std::string_view b, const Circumstances& circumstances) {
+Noise learnt(std::string_view a, std::string_view b, const CompareOptions& options) {
   Noise noise;
-  learn_noise(noise, a, b, circumstances);
+  learn_noise(noise, a, b, options);
   return noise;
 }
 
@@ -57,7 +57,7 @@ TEST(Noise, IgnoresTheOrderInWhichThreadsPrint) {
 }
 
 TEST(Tolerance, CoversRoundingButNotCountsOrNaN) {
-  const Circumstances lenient{.tolerance = 1e-3};
+  const CompareOptions lenient{.tolerance = 1e-3};
   EXPECT_FALSE(differ("x=1.0000e+06, -0.0001", "x=1.0002e+06, 0", lenient));
   EXPECT_TRUE(differ("1.00", "1.01", lenient));
   EXPECT_TRUE(differ("100000", "100001", lenient));

@@ -1,4 +1,4 @@
-#include "oracle/program/program_subject.h"
+#include "oracle/subjects/program_subject.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/programs.h"
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 #include "support/files.h"
 
 namespace cushrink {

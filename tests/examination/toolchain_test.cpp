@@ -1,8 +1,7 @@
-#include "oracle/toolchain.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "oracle/toolchain/toolkit.h"
 #include "source/sanitize.h"
 #include "support/files.h"
 #include "support/process.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "helpers/paths.h"
-#include "oracle/settings.h"
+#include "oracle/toolchain/settings.h"
 #include "source/source.h"
 
 namespace cushrink::testing {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "oracle/launch/launch_subject.h"
 #include "oracle/launch/staged.h"
+#include "oracle/subjects/launch_subject.h"
 
 namespace cushrink::launch {
 
@@ -14,11 +14,11 @@ inline Settings settings_for(DeviceChoice device) { return resolve({.device = de
 class FastPath {
  public:
   explicit FastPath(const std::string& text, const Settings& settings = settings_for(DeviceChoice::emulator))
-      : rig(std::make_shared<Rig>(settings)), original(text, "user.cu") {
-    Staged staged(*rig, Compiler::minimal_nvrtc, original, read_harness(text).value());
+      : workers(std::make_shared<LaunchWorkers>(settings)), original(text, "user.cu") {
+    Staged staged(*workers, Compiler::minimal_nvrtc, original, read_harness(text).value());
     if (!staged.launch.refusal.empty()) throw std::runtime_error(staged.launch.refusal);
-    identity = learn(*rig, staged.code, staged.launch, {});
-    subject = make_launch_subject(rig, identity);
+    identity = learn(*workers, staged.code, staged.launch, {});
+    subject = make_launch_subject(workers, identity);
   }
 
   Source with(const std::string& old_text, const std::string& new_text) const {
@@ -37,7 +37,7 @@ class FastPath {
     return verdict_on(with(old_text, new_text));
   }
 
-  std::shared_ptr<Rig> rig;
+  std::shared_ptr<LaunchWorkers> workers;
   Source original;
   Identity identity;
   std::unique_ptr<Subject> subject;

@@ -1,4 +1,4 @@
-#include "oracle/launch/isolate/isolate.h"
+#include "oracle/subjects/isolate.h"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/front_parts.h"
-#include "oracle/launch/nvrtc_options.h"
+#include "oracle/toolchain/nvrtc_options.h"
 
 namespace cushrink::launch {
 namespace {
@@ -218,17 +218,17 @@ TEST(Nvrtc, TakesStandardIntegersBesideTheToolkitsHeaders) {
 #include <cstdint>
 #include <cooperative_groups.h>
 __global__ void k(std::uint64_t *p) { *p = cooperative_groups::this_thread_block().thread_rank(); })";
-  const Code code = Rig(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
+  const Code code = LaunchWorkers(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
   EXPECT_TRUE(code.built) << code.log;
 }
 
 TEST(Nvrtc, MakesTheSameCodeOnceHeadersArePrecompiled) {
   Settings settings = settings_for(DeviceChoice::emulator);
   settings.jobs = 1;
-  Rig rig(settings);
+  LaunchWorkers workers(settings);
   const auto ptx_of = [&](const std::string& directives) {
     const std::string text = "#include <cstdint>\n" + directives + "\n__global__ void k(uint8_t *p) { *p = VALUE; }";
-    const Code code = rig.compile(Compiler::nvrtc, text, "k", {});
+    const Code code = workers.compile(Compiler::nvrtc, text, "k", {});
     EXPECT_THAT(code.log, Not(HasSubstr("precompiled")));
     return code.ptx;
   };

@@ -4,7 +4,7 @@
 
 #include "launch/fast_path.h"
 #include "oracle/launch/buffer_names.h"
-#include "oracle/toolchain.h"
+#include "oracle/toolchain/toolkit.h"
 #include "source/syntax.h"
 
 namespace cushrink::launch {
@@ -149,7 +149,7 @@ TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
 TEST(LaunchSubject, IsTheSameAfterARestore) {
   FastPath path(race);
   const nlohmann::json identity = path.subject->identity();
-  path.subject = restore_launch_subject(path.rig->settings(), nlohmann::json::parse(identity.dump()));
+  path.subject = restore_launch_subject(path.workers->settings(), nlohmann::json::parse(identity.dump()));
   EXPECT_EQ(path.subject->identity(), identity);
   EXPECT_EQ(path.verdict_on(path.original), "accepted");
   EXPECT_THAT(path.verdict_on("*total += 1;", ""), HasSubstr("lost"));
@@ -180,7 +180,7 @@ TEST(LaunchSubject, NamesABufferAsTheKernelDoes) {
 TEST(LaunchSubject, ProfilesTheValuesOfARun) {
   const FastPath path(miscompile);
   const Profile profile =
-      path.subject->profile(path.original, parse(path.original, dialect_of(path.rig->settings())).value()).value();
+      path.subject->profile(path.original, parse(path.original, dialect_of(path.workers->settings())).value()).value();
   const auto seen = [&](const std::string& text) {
     const auto at = static_cast<std::uint32_t>(path.original.text().find(text));
     const Observed& observed = profile.at({at, at + static_cast<std::uint32_t>(text.size())});
@@ -204,7 +204,7 @@ TEST(Identity, TakesTheErrorsOfAWildAccessForOneOnlyBesideAFinding) {
 
 TEST(LaunchOnGpu, ScrubbingClearsWhatAnEarlierKernelLeft) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
-  Rig rig(settings_for(DeviceChoice::gpu));
+  LaunchWorkers workers(settings_for(DeviceChoice::gpu));
   const std::string text = R"(__global__ void litter(int *out) {
   __shared__ int tile[4];
   volatile int frame[4];
@@ -216,9 +216,9 @@ int main() {
   cudaMallocManaged(&out, 4);
   litter<<<1, 1>>>(out);
 })";
-  Staged staged(rig, Compiler::minimal_nvrtc, Source(text), read_harness(text).value());
+  Staged staged(workers, Compiler::minimal_nvrtc, Source(text), read_harness(text).value());
   const auto run = [&](bool scrub) {
-    return rig.run_on_gpu(staged.code.get({Side::debug, true}), staged.launch.launch, Seconds(5), scrub);
+    return workers.run_on_gpu(staged.code.get({Side::debug, true}), staged.launch.launch, Seconds(5), scrub);
   };
   const auto differs_from = [&, clean = run(true)](const Outcome& outcome) {
     return compare(clean, outcome, staged.launch, 0).symptom != Symptom{};
@@ -233,14 +233,14 @@ TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
   const FastPath path(miscompile, settings_for(DeviceChoice::gpu));
   const auto end_on_gpu = [&](const Source& source) {
-    Staged staged(*path.rig, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
-    return path.rig->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;
+    Staged staged(*path.workers, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
+    return path.workers->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;
   };
   EXPECT_EQ(end_on_gpu(path.with("int bias = 0;", "int bias = 0; while (*(volatile int *)out == 0) {}")),
             Outcome::End::hang);
-  EXPECT_EQ(path.rig->lost_gpu_workers(), 1);
+  EXPECT_EQ(path.workers->lost_gpu_workers(), 1);
   EXPECT_EQ(end_on_gpu(path.with("out[id]", "out[1ll << 40]")), Outcome::End::fault);
-  EXPECT_EQ(path.rig->lost_gpu_workers(), 2);
+  EXPECT_EQ(path.workers->lost_gpu_workers(), 2);
   EXPECT_EQ(path.verdict_on(path.original), "accepted");
 }
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/paths.h"
-#include "oracle/compilation/compilation_subject.h"
-#include "oracle/program/builds.h"
+#include "oracle/run/builds.h"
+#include "oracle/subjects/compilation/compilation_subject.h"
 #include "reducer/refused_ptx.h"
 #include "source/tokens.h"
 #include "support/files.h"

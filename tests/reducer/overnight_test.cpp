@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "reducer/job.h"
 #include "reducer/job/folder.h"
+#include "reducer/job/job.h"
 #include "reducer/refused_ptx.h"
 #include "report/report.h"
 #include "support/errors.h"

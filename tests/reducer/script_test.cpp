@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "reducer/job.h"
+#include "reducer/job/job.h"
 #include "report/report.h"
 #include "source/diff.h"
 #include "support/errors.h"

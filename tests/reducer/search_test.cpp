@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "helpers/waiting.h"
-#include "oracle/flaky.h"
 #include "reducer/toy.h"
+#include "support/flaky.h"
 
 namespace cushrink::testing {
 namespace {

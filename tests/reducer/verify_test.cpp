@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "helpers/programs.h"
-#include "oracle/program/builds.h"
+#include "oracle/run/builds.h"
 
 namespace cushrink::testing {
 namespace {

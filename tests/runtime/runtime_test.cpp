@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "helpers/programs.h"
-#include "oracle/program/run.h"
-#include "oracle/recording.h"
-#include "oracle/toolchain.h"
+#include "oracle/launch/recording.h"
+#include "oracle/run/run.h"
+#include "oracle/toolchain/toolkit.h"
 
 namespace cushrink {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "oracle/recording.h"
+#include "oracle/launch/recording.h"
 #include "source/slice.h"
 
 // Thrust and CUB launch kernels of their own around the user's functor. A plain kernel can stand in for those.

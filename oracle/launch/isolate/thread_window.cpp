@@ -80,7 +80,7 @@ void halve(Shrinker& shrinker) {
 }
 
 // The launch of the faulty threads, whose last buffer holds the offsets. One build reads them from a variable.
-TypedLaunch find_window(Rig& rig, const Judge& judge, const Slice& slice, TypedLaunch launch) {
+TypedLaunch find_window(LaunchWorkers& workers, const Judge& judge, const Slice& slice, TypedLaunch launch) {
   Spellings spellings;
   for (std::size_t i = 0; i < axes.size(); i++) {
     const std::uint32_t count = axes[i].of(launch.launch);
@@ -88,11 +88,11 @@ TypedLaunch find_window(Rig& rig, const Judge& judge, const Slice& slice, TypedL
   }
   const Edit edit = Edit::insert(0, fmt::format("__constant__ unsigned {}[{}];\n", offsets, axes.size())) +
                     respell(slice.source, spellings);
-  KernelCode code(rig, judge.identity().compiler, edited(slice, edit).source, slice.name);
+  KernelCode code(workers, judge.identity().compiler, edited(slice, edit).source, slice.name);
   judge.build_ahead(code);
   launch.launch.buffers.push_back({.bytes = Bytes(4 * axes.size()), .variable = offsets});
   launch.elements.emplace_back();
-  Shrinker shrinker(judge, code, launch, rig.settings().jobs);
+  Shrinker shrinker(judge, code, launch, workers.settings().jobs);
   halve(shrinker);
   return launch;
 }
@@ -101,9 +101,9 @@ std::uint64_t threads(const Launch& launch) { return launch.grid.count() * launc
 
 }  // namespace
 
-bool narrow_to_faulty_threads(Rig& rig, const Judge& judge, Slice& slice, TypedLaunch& launch) {
+bool narrow_to_faulty_threads(LaunchWorkers& workers, const Judge& judge, Slice& slice, TypedLaunch& launch) {
   if (threads(launch.launch) == 1) return false;
-  TypedLaunch window = find_window(rig, judge, slice, launch);
+  TypedLaunch window = find_window(workers, judge, slice, launch);
   // An offset makes the kernel longer, which is worth it for a single block or a single thread.
   const bool gains = threads(window.launch) == 1 ||
                      (window.launch.grid.count() == 1 && launch.launch.grid.count() > 1) ||
@@ -124,7 +124,7 @@ bool narrow_to_faulty_threads(Rig& rig, const Judge& judge, Slice& slice, TypedL
   window.elements.pop_back();
   for (const Spellings& spellings : choices) {
     Slice pinned = edited(slice, respell(slice.source, spellings));
-    KernelCode code(rig, judge.identity().compiler, pinned.source, pinned.name);
+    KernelCode code(workers, judge.identity().compiler, pinned.source, pinned.name);
     judge.build_ahead(code);
     if (!judge.accepts(code, window)) continue;
     slice = std::move(pinned);

@@ -31,9 +31,10 @@ void visit_leaves(const Slice& slice, const Leaf& part, std::span<const std::byt
   }
 }
 
-class Typist {
+class BufferTypes {
  public:
-  Typist(const Slice& slice, const Launch& launch) : slice_(slice), launch_(launch), types_(launch.buffers.size()) {}
+  BufferTypes(const Slice& slice, const Launch& launch)
+      : slice_(slice), launch_(launch), types_(launch.buffers.size()) {}
 
   std::vector<BufferType> run() {
     for (std::size_t i = 0; i < launch_.parameters.size(); i++) {
@@ -136,7 +137,9 @@ const DeviceVariable* variable_of(const Slice& slice, const Buffer& buffer) {
   return found != slice.variables.end() && slice.types[found->type].size == buffer.bytes.size() ? &*found : nullptr;
 }
 
-std::vector<BufferType> type_buffers(const Slice& slice, const Launch& launch) { return Typist(slice, launch).run(); }
+std::vector<BufferType> type_buffers(const Slice& slice, const Launch& launch) {
+  return BufferTypes(slice, launch).run();
+}
 
 TypedLaunch type_launch(const Slice& slice, Launch launch) {
   const std::vector<BufferType> types = type_buffers(slice, launch);

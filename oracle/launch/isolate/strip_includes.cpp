@@ -1,0 +1,60 @@
+#include "oracle/launch/isolate/strip_includes.h"
+
+#include <future>
+
+#include "oracle/launch/isolate/slice_edit.h"
+#include "source/tokens.h"
+
+namespace cushrink::launch {
+namespace {
+
+std::vector<Range> include_lines(const Source& source) {
+  const std::vector<Token> tokens = tokenize(source.text());
+  std::vector<Range> lines;
+  for (std::size_t at = 0; at + 1 < tokens.size(); at++) {
+    if (tokens[at].starts_directive() && tokens[at + 1].text == "include") {
+      lines.push_back(source.line_range(source.line_at(tokens[at].range.begin)));
+    }
+  }
+  return lines;
+}
+
+std::optional<StrippedSlice> fastest_compiler(LaunchWorkers& workers, const Slice& slice) {
+  for (const Compiler compiler : {Compiler::minimal_nvrtc, Compiler::nvrtc, Compiler::lenient_nvrtc}) {
+    if (workers.compile(compiler, slice.source.text(), slice.name, {}).built) return StrippedSlice{slice, compiler};
+  }
+  return std::nullopt;
+}
+
+// Thrust takes NVRTC many seconds, and then fails for want of a standard library.
+bool nvrtc_takes(LaunchWorkers& workers, const std::string& line) {
+  return line.find("thrust/") == std::string::npos &&
+         workers.compile(Compiler::lenient_nvrtc, line + "\n__global__ void empty() {}", "empty", {}).built;
+}
+
+}  // namespace
+
+std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice& slice) {
+  if (!workers.has_nvrtc()) return std::nullopt;
+  const std::vector<Range> lines = include_lines(slice.source);
+  Edit all;
+  for (const Range line : lines) all += Edit::remove(line);
+  if (auto light = fastest_compiler(workers, edited(slice, all))) return light;
+  // Many a program gets these through a header that is only for the host.
+  const Edit basics = Edit::insert(0, "#include <cmath>\n#include <cstdint>\n");
+  if (auto light = fastest_compiler(workers, edited(slice, basics + all))) return light;
+
+  std::vector<std::future<bool>> taken;
+  taken.reserve(lines.size());
+  for (const Range line : lines) {
+    taken.push_back(
+        std::async(std::launch::async, nvrtc_takes, std::ref(workers), std::string(slice.source.text(line))));
+  }
+  Edit refused = basics;
+  for (std::size_t i = 0; i < lines.size(); i++) {
+    if (!taken[i].get()) refused += Edit::remove(lines[i]);
+  }
+  return fastest_compiler(workers, edited(slice, refused));
+}
+
+}  // namespace cushrink::launch

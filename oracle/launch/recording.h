@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "emulator/finding.h"
+#include "oracle/run/examination.h"
+
+namespace cushrink {
+
+struct Buffer {
+  std::uint64_t address = 0;  // What pointers to it hold, in the parameters and in other buffers.
+  std::vector<std::byte> bytes;
+  std::string variable;    // The mangled name, if it is a __device__, __constant__ or __managed__ variable.
+  bool unwritten = false;  // Fresh from cudaMalloc: only the size of `bytes` counts.
+};
+
+// One kernel launch with all that it can read.
+struct Launch {
+  std::string kernel;  // Mangled.
+  emulator::Dim3 grid;
+  emulator::Dim3 block;
+  std::size_t dynamic_shared_bytes = 0;
+  std::size_t stack_limit = 1024;
+  std::vector<std::vector<std::byte>> parameters;
+  std::vector<Buffer> buffers;  // Those that the parameters and the variables lead to, and the variables.
+};
+
+// Records the launches that may hold the fault, as the sound build made them, and offers each to `take` until it says
+// true. First comes the earliest launch after which the builds' memory, status or printed text differ, or the one
+// with the first finding. A few more follow.
+void record_suspects(const Examination& examination, const std::function<bool(Launch)>& take);
+
+}  // namespace cushrink

@@ -1,0 +1,174 @@
+#include "oracle/run/comparison.h"
+
+#include <fmt/format.h>
+
+#include "source/symbol_name.h"
+#include "support/text.h"
+
+namespace cushrink {
+namespace {
+
+using Kind = Divergence::Kind;
+
+CompareOptions options_for(const Run& a, const Run& b, const Settings& settings) {
+  const bool threads_print = a.prints_on_device || b.prints_on_device;
+  const bool saw_results = a.trace.launches.empty() || (a.trace.data && !threads_print);
+  return {.same_data = saw_results && a.trace.data == b.trace.data,
+          .any_order = threads_print,
+          .reads_clock = a.reads_clock || b.reads_clock,
+          .tolerance = settings.tolerance};
+}
+
+// The side of which this is true, if it is true of only one.
+template <typename T, typename Predicate>
+std::optional<Side> only_side(const Both<T>& both, Predicate predicate) {
+  if (predicate(both.debug) == predicate(both.release)) return {};
+  return predicate(both.debug) ? Side::debug : Side::release;
+}
+
+std::string_view error_text(int code) {
+  static const std::map<int, std::string_view> texts{{1, "invalid argument"},
+                                                     {9, "invalid configuration"},
+                                                     {700, "illegal address"},
+                                                     {701, "too many resources"},
+                                                     {702, "time-out"},
+                                                     {710, "failed assertion"},
+                                                     {714, "stack error"},
+                                                     {715, "illegal instruction"},
+                                                     {716, "misaligned address"},
+                                                     {717, "invalid address space"},
+                                                     {718, "invalid program counter"},
+                                                     {719, "launch failure"}};
+  const auto found = texts.find(code);
+  return found == texts.end() ? "see cudaError_t" : found->second;
+}
+
+std::optional<Divergence> compare_failures(const Both<Run>& runs, Kind kind,
+                                           std::optional<Trace::Failure> Trace::* which) {
+  const auto code = [&](const Run& run) { return (run.trace.*which) ? (run.trace.*which)->code : 0; };
+  if (code(runs.debug) == code(runs.release)) return {};
+  const std::optional<Side> failing = only_side(runs, [&](const Run& run) { return code(run) != 0; });
+  const Side side = failing.value_or(Side::release);
+  const Trace::Failure& failure = *(runs[side].trace.*which);
+  return Divergence{
+      kind, failing, failure.code, failure.kernel,
+      fmt::format("In the {} build {} {} with CUDA error {} ({}).", side_name(side),
+                  failure.kernel.empty() ? "a kernel" : name_without_parameters(failure.kernel),
+                  kind == Kind::fault ? "faults" : "fails to launch", failure.code, error_text(failure.code))};
+}
+
+std::string excerpt_or_end(const std::optional<std::string>& line) { return line ? excerpt(*line) : "nothing more"; }
+
+std::string endings(const Both<Run>& runs) {
+  return fmt::format("The debug build ends with {} and the release build with {}.", runs.debug.ending(),
+                     runs.release.ending());
+}
+
+std::string compiler_ending(const ProcessResult& compiler) {
+  if (compiler.end == ProcessResult::End::time_limit)
+    return fmt::format("nvcc: no end after {:.0f} s", compiler.time.count());
+  return fmt::format("nvcc: {} {}", compiler.end == ProcessResult::End::exited ? "exit" : "signal", compiler.code);
+}
+
+}  // namespace
+
+Comparison::Comparison(const Settings& settings, Both<Executable> executables, Baseline baseline)
+    : settings_(settings), executables_(std::move(executables)), baseline_(std::move(baseline)) {}
+
+Run Comparison::run(Side side) const {
+  if (reused_[side]) return *reused_[side];
+  return run_executable(executables_[side], settings_, {is_emulated(settings_, side), baseline_.limits[side]});
+}
+
+bool Comparison::add(Both<Run> runs) {
+  constexpr std::size_t teachers = 4;
+  for (std::size_t i = 0; i < std::min(pairs_.size(), teachers); ++i) {
+    for (const Side side : both_sides) {
+      const Run& earlier = pairs_[i][side];
+      if (earlier.hangs() || earlier.ending() != runs[side].ending()) continue;
+      learn_noise(baseline_.noise, earlier.output, runs[side].output, options_for(earlier, runs[side], settings_));
+    }
+  }
+  return judge(pairs_.emplace_back(std::move(runs))).kind != Kind::none;
+}
+
+bool Comparison::run_both() {
+  return add(for_both(settings_, [&](Side side) { return run(side); }));
+}
+
+bool Comparison::trial() {
+  if (!run_both()) return false;
+  if (pairs_.size() > 1 || judge(pairs_.front()).kind != Kind::output) return true;
+  return run_both() || judge(pairs_.front()).kind != Kind::none;
+}
+
+Divergence Comparison::judge(const Both<Run>& runs) const {
+  if (const auto fault = compare_failures(runs, Kind::fault, &Trace::fault)) return *fault;
+  if (const auto refusal = compare_failures(runs, Kind::launch, &Trace::refusal)) return *refusal;
+  if (const auto hanging = only_side(runs, [](const Run& run) { return run.hangs(); })) {
+    const Trace& trace = runs[*hanging].trace;
+    return {Kind::hang, hanging, 0, trace.launches.empty() ? "" : trace.kernels[trace.launches.back()], endings(runs)};
+  }
+  if (runs.debug.hangs()) return {};
+  const auto crashed = only_side(runs, [](const Run& run) { return run.process.end != ProcessResult::End::exited; });
+  if (crashed) return {.kind = Kind::exit, .failing = crashed, .summary = endings(runs)};
+
+  const std::optional<Side> failing = only_side(runs, [](const Run& run) { return !run.process.succeeded(); });
+  if (const auto difference = first_difference(runs.debug.output, runs.release.output, baseline_.noise,
+                                               options_for(runs.debug, runs.release, settings_))) {
+    return {.kind = Kind::output,
+            .failing = failing,
+            .summary = fmt::format("The debug build prints {} where the release build prints {}.",
+                                   excerpt_or_end(difference->first), excerpt_or_end(difference->second))};
+  }
+  if (runs.debug.ending() != runs.release.ending())
+    return {.kind = Kind::exit, .failing = failing, .summary = endings(runs)};
+  return {};
+}
+
+Divergence Comparison::divergence() const {
+  std::map<Kind, std::vector<Divergence>> by_kind;
+  for (const Both<Run>& runs : pairs_) {
+    if (Divergence found = judge(runs); found.kind != Kind::none) by_kind[found.kind].push_back(std::move(found));
+  }
+  const auto commonest = std::ranges::max_element(by_kind, {}, [](const auto& entry) { return entry.second.size(); });
+  if (commonest == by_kind.end()) return {};
+  Divergence result = commonest->second.front();
+  result.rate = static_cast<double>(commonest->second.size()) / static_cast<double>(pairs_.size());
+  return result;
+}
+
+const Both<Run>& Comparison::example() const {
+  const Kind kind = divergence().kind;
+  return *std::ranges::find(pairs_, kind, [&](const Both<Run>& runs) { return judge(runs).kind; });
+}
+
+bool Comparison::agree(const Run& first, const Run& second) const { return judge({first, second}).kind == Kind::none; }
+
+bool Comparison::varies(Side side) const {
+  const Run& first = pairs_.front()[side];
+  return std::ranges::any_of(pairs_, [&](const Both<Run>& runs) { return !agree(first, runs[side]); });
+}
+
+std::optional<Divergence> compare_compilers(const Both<Executable>& executables) {
+  if (executables.debug.compiled() && executables.release.compiled()) return {};
+  std::optional<Side> failing = only_side(executables, [](const Executable& built) { return !built.compiled(); });
+  const auto crashed = [](const Executable& built) { return compiler_crashed(built.compiler); };
+  if (!failing) failing = only_side(executables, crashed);
+  const ProcessResult& compiler = executables[failing.value_or(Side::release)].compiler;
+  if (!failing && !compiler_crashed(compiler)) return Divergence{};
+  const std::string builds = failing ? fmt::format("the {} build", side_name(*failing)) : "both builds";
+  const bool hangs = compiler.end == ProcessResult::End::time_limit;
+  const char* verb = hangs ? "hangs" : compiler_crashed(compiler) ? "crashes" : "refuses the program only";
+  return Divergence{
+      .kind = Kind::compiler_crash, .failing = failing, .summary = fmt::format("nvcc {} in {}.", verb, builds)};
+}
+
+Behaviour behaviour_of(const Executable& executable, const Source& source, const Run* run) {
+  Behaviour behaviour{.command = executable.command, .ptx = executable.ptx.empty() ? "" : read_file(executable.ptx)};
+  behaviour.output = run ? run->output : compiler_message(executable, source);
+  behaviour.ending = run ? run->ending() : compiler_ending(executable.compiler);
+  return behaviour;
+}
+
+}  // namespace cushrink

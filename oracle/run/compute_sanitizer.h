@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "oracle/run/finding.h"
+#include "oracle/run/run.h"
+
+namespace cushrink {
+
+// The findings of NVIDIA's four tools in one build, on the GPU. `limits` are those of a plain run.
+// Nothing if there is no GPU or no compute-sanitizer, or if a tool did not get to the program's end.
+std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, const Settings& settings,
+                                                          const Executable& executable, Limits limits);
+
+// Reads what the tools print about a program that was compiled under this file name.
+std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, const std::string& file);
+
+}  // namespace cushrink

@@ -1,0 +1,164 @@
+#include "oracle/run/executable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+#include "oracle/toolchain/both.h"
+#include "oracle/toolchain/toolkit.h"
+#include "support/errors.h"
+#include "support/text.h"
+
+namespace cushrink {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool has_any(const Words& flags, std::initializer_list<std::string_view> wanted) {
+  return std::ranges::find_first_of(flags, wanted) != flags.end();
+}
+
+// Ours are added in its place.
+void drop_runtime_choice(Words& flags) {
+  for (auto flag = flags.begin(); flag != flags.end();) {
+    const bool has_value = (*flag == "-cudart" || *flag == "--cudart") && flag + 1 != flags.end();
+    const bool drop = has_value || flag->starts_with("-cudart=") || flag->starts_with("--cudart=") ||
+                      *flag == "-lcudart_static" || flag->ends_with("/libcudart_static.a");
+    flag = drop ? flags.erase(flag, flag + 1 + has_value) : flag + 1;
+  }
+}
+
+fs::path kept_ptx(const fs::path& folder, const std::string& architecture) {
+  fs::path best;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() != ".ptx") continue;
+    if (entry.path().stem().string().ends_with(architecture.substr(2))) return entry.path();
+    best = std::max(best, entry.path());
+  }
+  return best;
+}
+
+// nvcc echoes source lines, indented, and those may say anything.
+bool says_any(const ProcessResult& compiler, std::initializer_list<std::string_view> phrases) {
+  const std::string text = compiler.err + compiler.out;
+  return std::ranges::any_of(
+      lines_of(text), [&](std::string_view line) { return !line.starts_with(' ') && contains_any(line, phrases); });
+}
+
+// Nothing else is used again, and a search builds thousands.
+void remove_intermediates(const Executable& built) {
+  for (const auto& entry : fs::directory_iterator(built.folder->path())) {
+    if (entry.path() != built.program && entry.path() != built.ptx) fs::remove_all(entry.path());
+  }
+}
+
+}  // namespace
+
+void refuse_broken_machine(const ProcessResult& compiler) {
+  if (compiler.succeeded() || compiler.end == ProcessResult::End::time_limit) return;
+  const bool killed = compiler.end == ProcessResult::End::signalled && compiler.code == SIGKILL;
+  if (killed || says_any(compiler, {"No space left on device", "Disk quota exceeded", "Killed", "signal 9 ",
+                                    "Cannot allocate memory", "Failed to preprocess host compiler properties"})) {
+    throw EnvironmentError("nvcc could not work on this machine. Check its memory, $TMPDIR and the host compiler.\n" +
+                           compiler.err);
+  }
+}
+
+std::string file_name_for(const Source& source) {
+  const std::vector<Origin> origins = source.origins({0, static_cast<std::uint32_t>(source.text().size())});
+  const fs::path suffix = origins.empty() ? fs::path() : fs::path(origins.front().file).extension();
+  if (suffix == ".ptx") return "program.ptx";
+  return suffix == ".cup" || suffix == ".ii" || suffix == ".i" ? "program.cup" : "program.cu";
+}
+
+Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit) {
+  Executable built{std::make_shared<const ScratchFolder>()};
+  const ScratchFolder& folder = *built.folder;
+  const fs::path name = file_name_for(source);
+  write_file(folder / name, source.text());
+
+  Words flags = nvcc_flags(settings, side);
+  bool links =
+      !has_any(flags, {"-c", "--compile", "-dc", "--device-c", "-ptx", "--ptx", "-cubin", "--cubin", "-fatbin"});
+  if (name.extension() != ".cu" && std::exchange(links, false)) flags.emplace_back("-cubin");
+  const fs::path& nvcc = settings.build(side).nvcc;
+  built.command = {settings.debug.nvcc == settings.release.nvcc ? "nvcc" : nvcc.string()};
+  built.command.insert(built.command.end(), flags.begin(), flags.end());
+  built.command.insert(built.command.end(), {"repro" + name.extension().string(), "-o", std::string(side_name(side))});
+
+  drop_runtime_choice(flags);
+  Words arguments{nvcc, name, "-o", "program", "--keep", "-cudart=shared", "-Xptxas=-v", "-Xcompiler=-Wuninitialized"};
+  if (!has_any(flags, {"-G", "--device-debug", "-lineinfo", "--generate-line-info"}))
+    arguments.emplace_back("-lineinfo");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  built.compiler = run({.arguments = arguments,
+                        .folder = folder.path(),
+                        .environment = {{"LC_ALL", "C"}},
+                        .time_limit = time_limit,
+                        .output_limit = 256 << 20});
+  refuse_broken_machine(built.compiler);
+
+  built.ptx = kept_ptx(folder.path(), settings.architecture);
+  if (built.compiled() && links) {
+    built.program = folder / "program";
+    built.prints_on_device = !built.ptx.empty() && contains_any(read_file(built.ptx), {"vprintf"});
+    using namespace std::string_view_literals;
+    built.reads_clock =
+        contains_any(read_file(built.program), {"_clock3nowEv", "clock_gettime", "gettimeofday", "clock@",
+                                                "cudaEventElapsedTime", "_wtime", "Wtime", "\0time@"sv});
+  }
+  remove_intermediates(built);
+  built.ptxas_log = folder / "ptxas.log";
+  write_file(built.ptxas_log, built.compiler.err + built.compiler.out);
+  return built;
+}
+
+bool compiler_crashed(const ProcessResult& compiler) {
+  if (compiler.succeeded()) return false;
+  return compiler.end != ProcessResult::End::exited || compiler.code == 128 + SIGSEGV ||
+         compiler.code == 128 + SIGABRT ||
+         says_any(compiler, {"Segmentation fault", "died due to signal", "Aborted", "nternal error", "LLVM ERROR",
+                             "nternal compiler error", "Internal Compiler Error", "Floating point exception"});
+}
+
+std::string compiler_message(const Executable& executable, const Source& source) {
+  const std::string said = executable.compiler.err + executable.compiler.out;
+  const std::string name = file_name_for(source);
+  std::string message;
+  for (std::string_view line : lines_of(said)) {
+    if (line.starts_with("ptxas info") || contains_any(line, {"bytes stack frame"})) continue;
+    if (const auto number = line_named(line, name); number && line.starts_with(name)) {
+      const Origin origin = source.origin_at(source.line_range(*number).begin);
+      if (origin.line != 0) {
+        message += fmt::format("{}{}{}", origin.file, line[name.size()], origin.line);
+        line.remove_prefix(name.size() + 1 + std::to_string(*number).size());
+      }
+    }
+    message.append(line) += '\n';
+  }
+  return message;
+}
+
+std::set<std::string> alarming_warnings(const Executable& executable) {
+  std::set<std::string> warnings;
+  for (const std::string_view line : lines_of(executable.compiler.err)) {
+    const std::size_t start = line.find("warning");
+    if (start == std::string_view::npos || line.starts_with(' ')) continue;
+    if (contains_any(line, {"#940-D", "#117-D", "-Wreturn-type"})) warnings.emplace("a missing return");
+    if (!contains_any(line, {"#549-D", "uninitialized"})) continue;
+    const std::size_t quote = line.find_first_of("\"'", start) + 1;
+    warnings.insert(fmt::format("an uninitialised {}", line.substr(quote, line.find_first_of("\"'", quote) - quote)));
+  }
+  return warnings;
+}
+
+std::string disassemble(const Executable& executable, const Settings& settings, Side side) {
+  const auto cuobjdump = toolkit(settings.build(side).nvcc).tool("cuobjdump");
+  if (!cuobjdump || executable.program.empty()) return {};
+  const ProcessResult listing = run({.arguments = {*cuobjdump, "-sass", executable.program}, .time_limit = Seconds(5)});
+  return listing.succeeded() ? listing.out : std::string();
+}
+
+}  // namespace cushrink

@@ -1,0 +1,79 @@
+#include "oracle/run/first_runs.h"
+
+#include <algorithm>
+
+namespace cushrink {
+namespace {
+
+// Everything starts under a short cap, and is done again under a longer one if the other build's time allows for it.
+constexpr Seconds short_compile{120};
+constexpr Seconds longest_compile{600};
+constexpr Limits short_gpu_run{.seconds = 10};
+constexpr Limits short_emulation{.seconds = 30, .instructions = 30'000'000};
+constexpr Limits longest_run{.seconds = 600};
+
+// How many times as long as the other build's a build's run may take before it counts as a hang.
+double allowed_ratio(Side side) { return side == Side::debug ? 50 : 10; }
+
+bool was_cut_short(const Run& run, const Limits& longer, const Limits& tried) {
+  if (run.trace.out_of_budget) return longer.instructions == 0 || longer.instructions > tried.instructions;
+  return run.process.end == ProcessResult::End::time_limit && longer.seconds > tried.seconds;
+}
+
+// Caps for a run that may take `ratio` times as long as this one.
+Limits limits_after(const Run& run, double ratio) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  return {.seconds = 5 + ratio * run.process.time.count(),
+          .instructions = 1'000'000 + static_cast<std::uint64_t>(ratio) * run.trace.instructions,
+          .device_bytes = 256 * mebibyte + 2 * run.trace.device_bytes,
+          .host_bytes = 2048 * mebibyte + 2 * std::max(run.trace.host_bytes, run.trace.device_bytes)};
+}
+
+}  // namespace
+
+Both<Executable> build_original(const Source& source, const Settings& settings) {
+  const Both<Executable> first =
+      for_both(settings, [&](Side side) { return build_executable(source, settings, side, short_compile); });
+  const auto timed_out = [&](Side side) { return first[side].compiler.end == ProcessResult::End::time_limit; };
+  return for_both(settings, [&](Side side) {
+    const Seconds limit = std::min(longest_compile, 20 * first[other(side)].compiler.time);
+    return timed_out(side) && limit > short_compile ? build_executable(source, settings, side, limit) : first[side];
+  });
+}
+
+void run_original(Comparison& comparison, const Settings& settings) {
+  Baseline& baseline = comparison.baseline();
+  for (const Side side : both_sides) {
+    baseline.limits[side] = is_emulated(settings, side) ? short_emulation : short_gpu_run;
+    baseline.compile_seconds =
+        std::max(baseline.compile_seconds, 30 + 5 * comparison.executables()[side].compiler.time.count());
+  }
+  const Both<Run> first = for_both(settings, [&](Side side) { return comparison.run(side); });
+
+  // The emulator's time says nothing about a GPU's.
+  const auto has_measure = [&](const Both<Run>& runs, Side side) {
+    return !runs[other(side)].hangs() && !settings.emulator_is_reference;
+  };
+  Both<Run> runs = for_both(settings, [&](Side side) {
+    Limits longer = has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : longest_run;
+    if (!was_cut_short(first[side], longer, baseline.limits[side])) return first[side];
+    baseline.limits[side] = {std::clamp(longer.seconds, baseline.limits[side].seconds, longest_run.seconds),
+                             longer.instructions};
+    return comparison.run(side);
+  });
+
+  for (const Side side : both_sides) {
+    // A build that stopped early may run to the end once it is cured.
+    const Limits own = limits_after(runs[side], runs[side].hangs() ? 0 : 10);
+    const Limits others = limits_after(runs[other(side)], runs[other(side)].hangs() ? 0 : 10);
+    const bool stopped_early = runs[side].hangs() || !runs[side].process.succeeded() || runs[side].trace.refusal;
+    const double share = side == Side::debug && stopped_early ? 5 : 1;
+    baseline.limits[side] = {std::max(own.seconds, share * others.seconds),
+                             std::max(own.instructions, static_cast<std::uint64_t>(share) * others.instructions),
+                             std::max(own.device_bytes, others.device_bytes),
+                             std::max(own.host_bytes, others.host_bytes)};
+  }
+  comparison.add(std::move(runs));
+}
+
+}  // namespace cushrink

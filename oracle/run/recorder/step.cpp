@@ -1,0 +1,213 @@
+// Digests and snapshots of the memory that a launch can reach.
+
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <span>
+#include <utility>
+
+#include "emulator/runtime/protocol.h"
+#include "oracle/run/recorder/next.h"
+#include "oracle/run/recorder/recorder.h"
+
+namespace cushrink::recorder {
+namespace {
+
+using Parameters = std::vector<std::string>;
+using Visitor = std::function<void(Address block, std::span<char> piece)>;
+
+enum class Pointers { as_they_are, as_offsets };
+
+// Our own calls may fail, and the program must not see that.
+class KeepLastError {
+ public:
+  KeepLastError() = default;
+  KeepLastError(const KeepLastError&) = delete;
+  ~KeepLastError() {
+    if (was_clear_) CUSHRINK_NEXT(cudaGetLastError)();
+  }
+
+ private:
+  bool was_clear_ = CUSHRINK_NEXT(cudaPeekAtLastError)() == cudaSuccess;
+};
+
+// Thrust and libcu++ define empty tag objects by the dozen.
+bool is_library_tag(const Variable& variable) {
+  return variable.size == 1 &&
+         std::ranges::any_of(std::initializer_list<const char*>{"6thrust", "4cuda", "3cub"},
+                             [&](const char* scope) { return variable.name.find(scope) != std::string::npos; });
+}
+
+void add_variables_to_blocks() {
+  for (const Variable& variable : state().variables) {
+    if (is_library_tag(variable)) continue;
+    void* address = nullptr;
+    if (variable.managed) {
+      void** const place = static_cast<void**>(variable.symbol);
+      if (!*place) next<char(void**)>("__cudaInitModule")(variable.module);
+      address = *place;
+    } else if (CUSHRINK_NEXT(cudaGetSymbolAddress)(&address, variable.symbol) != cudaSuccess) {
+      continue;
+    }
+    if (address)
+      state().blocks[reinterpret_cast<Address>(address)] = {variable.size, variable.name, Block::Kind::variable, true};
+  }
+}
+
+Parameters parameters_of(const LaunchCall& launch, const Kernel& kernel) {
+  static auto* const ask = next<cudaError_t(const void*, size_t, size_t*, size_t*)>("cudaFuncGetParamInfo");
+  Parameters parameters;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  while (ask && kernel.stub && ask(kernel.stub, parameters.size(), &offset, &size) == cudaSuccess)
+    parameters.emplace_back(static_cast<const char*>(launch.arguments[parameters.size()]), size);
+  return parameters;
+}
+
+// Calls `visit` for each aligned word that points into a block.
+template <typename Visit>
+void for_each_pointer(std::span<char> bytes, Visit visit) {
+  const auto& blocks = state().blocks;
+  if (blocks.empty()) return;
+  const Address lowest = blocks.begin()->first;
+  const Address extent = blocks.rbegin()->first + blocks.rbegin()->second.size - lowest;
+  for (std::size_t at = 0; at + sizeof(Address) <= bytes.size(); at += sizeof(Address)) {
+    Address word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    if (word - lowest > extent) continue;
+    if (const auto block = block_at(word); block != blocks.end()) visit(&bytes[at], word, block->first);
+  }
+}
+
+// The variables and the blocks that the parameters point to. With `everything`, all blocks.
+std::vector<Address> roots(Parameters parameters, bool everything) {
+  std::vector<Address> found;
+  for (std::string& parameter : parameters)
+    for_each_pointer(parameter, [&](char*, Address, Address block) { found.push_back(block); });
+  for (const auto& [address, block] : state().blocks)
+    if (everything || block.kind == Block::Kind::variable) found.push_back(address);
+  return found;
+}
+
+// Reads each of these blocks once, in pieces, and those that pointers in them lead to.
+void read_reachable(const std::vector<Address>& start, Pointers pointers, const Visitor& visit) {
+  constexpr std::size_t piece_bytes = 2 << 20;
+  std::vector<Address> queue;
+  std::map<Address, bool> queued;
+  const auto add = [&](Address block) {
+    if (!std::exchange(queued[block], true)) queue.push_back(block);
+  };
+  std::ranges::for_each(start, add);
+  std::vector<char> piece;
+  for (std::size_t i = 0; i < queue.size(); ++i) {  // NOLINT(modernize-loop-convert): the queue grows.
+    const Address block = queue[i];
+    const std::size_t size = state().blocks.at(block).size;
+    for (std::size_t done = 0; done < size; done += piece_bytes) {
+      piece.resize(std::min(piece_bytes, size - done));
+      if (CUSHRINK_NEXT(cudaMemcpy)(piece.data(), pointer_to(block + done), piece.size(), cudaMemcpyDefault) !=
+          cudaSuccess)
+        std::ranges::fill(piece, 0);
+      for_each_pointer(piece, [&](char* place, Address pointer, Address target) {
+        add(target);
+        const Address offset = pointer - target;
+        if (pointers == Pointers::as_offsets) std::memcpy(place, &offset, sizeof offset);
+      });
+      visit(block, piece);
+    }
+  }
+}
+
+void trace_memory(const std::vector<Address>& start) {
+  std::map<std::string, std::size_t> hashes;
+  // Addresses change from run to run, and offsets do not.
+  read_reachable(start, Pointers::as_offsets, [&](Address block, std::span<char> piece) {
+    std::size_t& hash = hashes[state().blocks.at(block).name];
+    hash = hash * 31 + std::hash<std::string_view>()({piece.data(), piece.size()});
+  });
+  for (const auto& [name, hash] : hashes) protocol::trace("memory", name, hash);
+}
+
+// The file holds the parameters and then the blocks, in the order of the trace.
+[[noreturn]] void take_snapshot(const LaunchCall& launch, const Parameters& parameters) {
+  std::ofstream file(protocol::text_setting(protocol::snapshot_file_variable), std::ios::binary);
+  for (const std::string& parameter : parameters) {
+    protocol::trace("parameter", parameter.size());
+    file << parameter;
+  }
+  std::vector<Address> order;
+  read_reachable(roots(parameters, false), Pointers::as_they_are, [&](Address block, std::span<char> piece) {
+    if (order.empty() || order.back() != block) order.push_back(block);
+    state().blocks.at(block).written |= std::ranges::any_of(piece, [](char byte) { return byte != 0; });
+    file.write(piece.data(), static_cast<std::streamsize>(piece.size()));
+  });
+  for (const Address address : order) {
+    const Block& block = state().blocks.at(address);
+    protocol::trace("buffer", address, block.size, block.written,
+                    block.kind == Block::Kind::variable ? block.name : "");
+  }
+  file.close();
+  std::size_t stack_limit = 1024;
+  CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
+  protocol::end_with("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
+                     launch.block.z, launch.shared_bytes, stack_limit);
+}
+
+// What `work` prints, as a hash that the order of the lines does not change.
+std::size_t hash_printed(const std::function<void()>& work) {
+  std::fflush(stdout);
+  const int original = dup(STDOUT_FILENO);
+  FILE* const capture = fdopen(memfd_create("printed", 0), "r");
+  dup2(fileno(capture), STDOUT_FILENO);
+  work();
+  std::fflush(stdout);
+  dup2(original, STDOUT_FILENO);
+  close(original);
+  std::fseek(capture, 0, SEEK_SET);
+  std::size_t hash = 0;
+  for (char line[4096]; std::fgets(line, sizeof line, capture);) hash += std::hash<std::string_view>()(line);
+  std::fclose(capture);
+  return hash;
+}
+
+}  // namespace
+
+cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, const Call& call) {
+  static const std::uint64_t stride = protocol::number_setting(protocol::stride_variable, 0);
+  static const std::uint64_t first = protocol::number_setting(protocol::first_variable, 0);
+  static const std::uint64_t last = protocol::number_setting(protocol::last_variable, UINT64_MAX);
+  static const std::uint64_t snapshot = protocol::number_setting(protocol::snapshot_variable, UINT64_MAX);
+  static auto* const synchronize = CUSHRINK_NEXT(cudaDeviceSynchronize);
+  if (number > last) protocol::end_with("stepped");
+
+  Parameters parameters;
+  {
+    const KeepLastError keep;
+    // A launch into a graph does not run now, and waiting would spoil the capture.
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    CUSHRINK_NEXT(cudaStreamIsCapturing)(launch.stream, &capture);
+    if (capture != cudaStreamCaptureStatusNone || synchronize() != cudaSuccess) number = UINT64_MAX;
+    if (number != UINT64_MAX) add_variables_to_blocks();
+    if (number != UINT64_MAX) parameters = parameters_of(launch, kernel);
+  }
+  if (number == UINT64_MAX) return call();
+  if (number == snapshot) take_snapshot(launch, parameters);
+  for (const Address block : roots(parameters, false)) state().blocks.at(block).written = true;
+
+  cudaError_t status = cudaSuccess;
+  cudaError_t outcome = cudaSuccess;
+  const std::size_t printed = hash_printed([&] {
+    status = call();
+    outcome = await(synchronize);
+  });
+  protocol::trace("step", number, status != cudaSuccess ? status : outcome, printed);
+  if (outcome == cudaSuccess && stride != 0 && number >= first &&
+      ((number - first + 1) % stride == 0 || number == last)) {
+    const KeepLastError keep;
+    trace_memory(roots(parameters, stride > 1));
+  }
+  return status;
+}
+
+}  // namespace cushrink::recorder

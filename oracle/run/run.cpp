@@ -1,0 +1,111 @@
+#include "oracle/run/run.h"
+
+#include <fmt/format.h>
+
+#include "emulator/runtime/protocol.h"
+#include "oracle/run/ignore.h"
+#include "oracle/run/sandbox.h"
+#include "oracle/toolchain/toolkit.h"
+#include "support/errors.h"
+#include "support/text.h"
+
+namespace cushrink {
+namespace {
+
+using End = ProcessResult::End;
+using Environment = std::map<std::string, std::string>;
+
+void add_environment(Environment& environment, const Executable& executable, const Settings& settings,
+                     const RunRequest& request) {
+  if (request.emulated) environment["LD_PRELOAD"] += ":" + preloaded_library("runtime");
+  std::string& libraries = environment["LD_LIBRARY_PATH"];
+  for (const BuildSettings* build : {&settings.debug, &settings.release})
+    libraries += ":" + toolkit(build->nvcc).library_folder.string();
+  for (const std::string& word : executable.command) {
+    if (word.starts_with("-L") && word.size() > 2 && !word.ends_with("stubs")) libraries += ":" + word.substr(2);
+  }
+  environment.insert(request.environment.begin(), request.environment.end());
+  environment.insert({{"CUDA_CACHE_DISABLE", "1"},
+                      {protocol::project_variable, settings.project_folder},
+                      {protocol::ptx_variable, executable.ptx},
+                      {protocol::resources_variable, executable.ptxas_log}});
+  if (request.limits.instructions != 0)
+    environment[protocol::budget_variable] = std::to_string(request.limits.instructions);
+  if (request.limits.device_bytes != 0)
+    environment[protocol::memory_variable] = std::to_string(request.limits.device_bytes);
+}
+
+// Both builds run under one name, since programs print theirs.
+std::vector<std::string> place_program(const Executable& executable, const Settings& settings, const Sandbox& sandbox) {
+  const bool own_command = !settings.run_command.empty();
+  const fs::path place = sandbox.place(own_command && !settings.target.empty() ? settings.target : "program");
+  fs::create_directories(place.parent_path());
+  fs::create_symlink(executable.program, place);
+  if (own_command)
+    return sandbox.shell(settings.run_command +
+                         (settings.arguments.empty() ? "" : " " + shell_join(settings.arguments)));
+  std::vector<std::string> words{"./program"};
+  words.insert(words.end(), settings.arguments.begin(), settings.arguments.end());
+  return words;
+}
+
+std::string collect_output(const ProcessResult& process, const Settings& settings, const Sandbox& sandbox) {
+  std::string output;
+  const auto add = [&](const std::string& text) {
+    output += text.empty() || text.ends_with('\n') ? text : text + '\n';
+  };
+  add(process.out);
+  add(process.err);
+  for (const std::string& file : settings.compared_files) {
+    add(fmt::format("==> {} <==", file));
+    add(fs::is_regular_file(sandbox.place(file)) ? read_file(sandbox.place(file)) : "(not written)");
+  }
+  return without_ignored_lines(sandbox.hide(output), settings.ignored_patterns);
+}
+
+}  // namespace
+
+bool Run::hangs() const {
+  return process.end == End::time_limit || process.end == End::output_limit || trace.out_of_budget || trace.deadlock;
+}
+
+bool Run::out_of_memory() const { return process.end == End::memory_limit || trace.out_of_memory; }
+
+std::string Run::ending() const {
+  if (trace.deadlock) return "a deadlock";
+  if (trace.out_of_budget) return fmt::format("no end after {} warp instructions", trace.instructions);
+  if (process.end == End::time_limit) return fmt::format("no end after {:.0f} s", process.time.count());
+  if (process.end == End::output_limit) return "no end to its output";
+  if (out_of_memory()) return "too much memory";
+  return fmt::format("{} {}", process.end == End::exited ? "exit" : "signal", process.code);
+}
+
+bool is_emulated(const Settings& settings, Side side) {
+  return !settings.on_gpu() || (settings.emulator_is_reference && side == Side::debug);
+}
+
+Run run_executable(const Executable& executable, const Settings& settings, const RunRequest& request) {
+  const Sandbox sandbox(settings.working_folder);
+  std::vector<std::string> words = place_program(executable, settings, sandbox);
+  words.insert(words.begin(), request.tool.begin(), request.tool.end());
+  Command command = sandbox.command(words);
+  add_environment(command.environment, executable, settings, request);
+  command.environment[protocol::snapshot_file_variable] = sandbox.root() / ".snapshot";
+  command.input = settings.standard_input;
+  command.output_limit = 64 << 20;
+  if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);
+  if (request.limits.host_bytes > 0) command.memory_limit = request.limits.host_bytes;
+
+  Run result{
+      .process = run(command), .prints_on_device = executable.prints_on_device, .reads_clock = executable.reads_clock};
+  result.trace = parse_trace(sandbox.trace());
+  result.output = collect_output(result.process, settings, sandbox);
+  if (result.trace.snapshot.complete) result.snapshot = read_file(sandbox.root() / ".snapshot");
+  if (request.emulated && contains_any(result.process.err, {"shared libraries: libcuda.so"}))
+    result.trace.needs_gpu = "it is linked against the driver";
+  if (!result.trace.lost_device.empty())
+    throw EnvironmentError(fmt::format("the GPU cannot be used: {}. Check nvidia-smi.", result.trace.lost_device));
+  return result;
+}
+
+}  // namespace cushrink

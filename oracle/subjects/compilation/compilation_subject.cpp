@@ -1,0 +1,116 @@
+#include "oracle/subjects/compilation/compilation_subject.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <nlohmann/json.hpp>
+
+#include "oracle/subjects/compilation/kernel_slices.h"
+#include "oracle/subjects/compilation/shortcuts.h"
+#include "support/errors.h"
+
+namespace cushrink {
+namespace {
+
+using namespace compilation;
+
+// Judges by the cheapest way that reached the failure for the last guarded program, and guards by the real one.
+class CompilationSubject final : public Subject {
+ public:
+  CompilationSubject(const Settings& settings, Identity identity)
+      : identity_(std::move(identity)), ways_(shortcuts(settings, identity_)), cheapest_(ways_.size()) {
+    ways_.push_back(real_way(settings, identity_));
+    if (identity_.other_side_builds) {
+      const Side other = identity_.side == Side::debug ? Side::release : Side::debug;
+      other_side_ = plan_for(settings, other, identity_.extent, identity_.file_name);
+    }
+  }
+
+  std::string name() const override { return "compilation"; }
+
+  Verdict judge(const Source& candidate) override {
+    const Verdict verdict = verdict_on(ways_[cheapest_](candidate.text()));
+    // Any broken program is refused. The fault is that only one build refuses it.
+    const bool is_refusal = identity_.failure.kind == CompilerFailure::Kind::refusal;
+    return verdict.interesting() && is_refusal ? check_other_side(candidate) : verdict;
+  }
+
+  Verdict guard(const Source& candidate) override {
+    Verdict verdict = verdict_on(ways_.back()(candidate.text()));
+    if (verdict.interesting()) verdict = check_other_side(candidate);
+    if (verdict.interesting()) choose_way(candidate);
+    return verdict;
+  }
+
+  std::vector<std::string> guards() const override {
+    std::vector<std::string> phrases{
+        fmt::format("{} fails in the same way ({})", identity_.failure.stage, identity_.failure.signature)};
+    if (identity_.other_side_builds) phrases.emplace_back("the other build still compiles");
+    return phrases;
+  }
+
+  nlohmann::json identity() const override {
+    return {{"subject", name()}, {"links", identity_.extent == Extent::program}, {"fault", identity_}};
+  }
+
+  void choose_way(const Source& accepted) {
+    for (std::size_t way = 0; way < cheapest_; ++way) {
+      if (ways_[way](accepted.text()) == identity_.failure) cheapest_ = way;
+    }
+  }
+
+ private:
+  Verdict verdict_on(const std::optional<CompilerFailure>& failure) const {
+    if (!failure) return {Verdict::Kind::no_fault};
+    if (failure == identity_.failure) return {Verdict::Kind::same_fault};
+    const bool refused = failure->kind == CompilerFailure::Kind::refusal;
+    return {refused ? Verdict::Kind::not_built : Verdict::Kind::other_fault,
+            failure->stage + ": " + failure->signature};
+  }
+
+  Verdict check_other_side(const Source& candidate) const {
+    const auto failure =
+        other_side_ ? follow(*other_side_, candidate.text(), Seconds(identity_.time_limit)).failure : std::nullopt;
+    if (!failure) return {Verdict::Kind::same_fault};
+    return {Verdict::Kind::other_fault, "the other build fails too: " + failure->signature};
+  }
+
+  Identity identity_;
+  std::vector<Way> ways_;
+  std::atomic<std::size_t> cheapest_;
+  std::optional<Plan> other_side_;  // If it has to build.
+};
+
+}  // namespace
+
+std::optional<CompilerFailure> find_compiler_failure(const Examination& examination) {
+  const std::optional<Identity> identity = identify(examination);
+  return identity ? std::optional(identity->failure) : std::nullopt;
+}
+
+Start start_with_compilation(const Examination& examination) {
+  const std::optional<Identity> identity = identify(examination);
+  if (!identity) {
+    throw EnvironmentError(
+        "nvcc failed, but its stages succeed when they are run one by one. Reduce it with a test of your own: cushrink "
+        "TEST FILE");
+  }
+  auto subject = std::make_unique<CompilationSubject>(examination.settings, *identity);
+  Source source = examination.source;
+  subject->choose_way(source);
+  const std::string& stage = identity->failure.stage;
+  if (identity->file_name.ends_with(".cu") && (stage == "nvvm" || stage == "ptxas")) {
+    offer_kernel_slices(examination, [&](const Source& slice) {
+      const bool fails = subject->judge(slice).interesting() && subject->guard(slice).interesting();
+      if (fails) source = slice;
+      return fails;
+    });
+  }
+  return {std::move(subject), source};
+}
+
+std::unique_ptr<Subject> restore_compilation_subject(const Settings& settings, const nlohmann::json& identity) {
+  return std::make_unique<CompilationSubject>(settings, identity.at("fault").get<Identity>());
+}
+
+}  // namespace cushrink

@@ -1,0 +1,87 @@
+#include "reducer/batch/entries.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "reducer/batch/cover.h"
+#include "reducer/batch/marks.h"
+#include "reducer/batch/programs.h"
+#include "support/files.h"
+
+namespace cushrink {
+namespace {
+
+std::vector<std::vector<std::string>> all_marks(const std::vector<Entry>& entries) {
+  std::vector<std::vector<std::string>> marks(entries.size());
+  std::ranges::transform(entries, marks.begin(), [](const Entry& entry) { return entry.outcome.marks; });
+  return marks;
+}
+
+void copy_with_folders(const fs::path& from, const fs::path& to) {
+  fs::create_directories(to.parent_path());
+  write_file(to, read_file(from));
+}
+
+std::uintmax_t size_of(const fs::path& program) {
+  std::uintmax_t size = 0;
+  for (const fs::path& file : files_of(program)) size += fs::file_size(file);
+  return size;
+}
+
+}  // namespace
+
+void collect_bugs(std::vector<Entry> entries, const fs::path& output, Corpus& corpus) {
+  std::erase_if(entries, [&](const Entry& entry) {
+    if (!entry.outcome.report.has_fault()) corpus.clean.push_back(entry.member.program);
+    return !entry.outcome.report.has_fault();
+  });
+  std::ranges::sort(entries, {}, [](const Entry& entry) {
+    const Report& report = entry.outcome.report;
+    return std::tuple(report.cause.kind, !report.reproducer, !report.verified, report.after.tokens,
+                      entry.member.program);
+  });
+  fs::remove_all(output / "bugs");
+  std::map<std::string, int> groups_of_kind;
+  for (const std::vector<std::size_t>& positions : group_by_marks(all_marks(entries))) {
+    const Entry& best = entries[positions.front()];
+    const Report& report = best.outcome.report;
+    Corpus::Group group{fmt::format("bugs/{}-{}", report.cause.kind, ++groups_of_kind[report.cause.kind]), report};
+    for (const std::size_t position : positions) group.members.push_back(entries[position].member);
+    for (const char* name : {report.reproducer_name.c_str(), "report.json", "report.md", "report.html", "fix.patch"}) {
+      const fs::path file = output / best.member.folder / name;
+      if (fs::exists(file)) copy_with_folders(file, output / group.folder / name);
+    }
+    corpus.groups.push_back(std::move(group));
+  }
+}
+
+void collect_cover(std::vector<Entry> entries, const fs::path& input, const fs::path& output, Corpus& corpus) {
+  std::map<std::string, std::uintmax_t> sizes;
+  std::set<std::string> features;
+  for (const Entry& entry : entries) {
+    sizes[entry.member.program] = size_of(input / entry.member.program);
+    features.insert(entry.outcome.marks.begin(), entry.outcome.marks.end());
+  }
+  std::ranges::sort(entries, {},
+                    [&](const Entry& entry) { return std::tie(sizes.at(entry.member.program), entry.member.program); });
+  const std::vector<std::size_t> kept = smallest_cover(all_marks(entries));
+  Corpus::Cover& cover = corpus.cover.emplace(Corpus::Cover{.features = features.size()});
+  for (std::size_t position = 0; position < entries.size(); ++position) {
+    (std::ranges::binary_search(kept, position) ? cover.kept : cover.dropped)
+        .push_back(entries[position].member.program);
+  }
+  std::ranges::sort(cover.kept);
+  std::ranges::sort(cover.dropped);
+  fs::remove_all(output / "cover");
+  for (const std::string& program : cover.kept) {
+    for (const fs::path& file : files_of(input / program)) {
+      const fs::path name = file.lexically_relative(input);
+      if (*name.begin() != "..") copy_with_folders(file, output / "cover" / name);
+    }
+  }
+}
+
+}  // namespace cushrink

@@ -1,0 +1,114 @@
+#include "reducer/job/job.h"
+
+#include "oracle/launch/warm_up.h"
+#include "oracle/project/input.h"
+#include "reducer/job/choose_passes.h"
+#include "reducer/job/reduction.h"
+#include "reducer/job/verify.h"
+
+namespace cushrink {
+namespace {
+
+JobOptions settled(JobOptions options) {
+  passes_without(options.removed_passes);
+  options.settings = resolve(options.settings);
+  return options;
+}
+
+Examination examine_input(const Input& input, ProgressReporter& reporter, Extras extras = {}) {
+  reporter.set_size_before(measure(input.source.text()));
+  reporter.begin("examining");
+  reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
+  Examination examination =
+      with_retries(first_retry_pause, [&] { return examine(input.source, input.settings, extras); });
+  for (const std::string& note : examination.notes) reporter.note(note);
+  return examination;
+}
+
+Report first_report(const JobOptions& options, const Input& input, const Examination& examination) {
+  Report report = report_on(examination);
+  report.inputs.assign(options.inputs.begin(), options.inputs.end());
+  report.originals = input.originals;
+  report.cause = first_guess(examination);
+  return report;
+}
+
+Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, ProgressReporter& reporter) {
+  const auto warming = launch::warm_up(input.source, input.settings);
+  const Examination examination = examine_input(input, reporter);
+  job.report = first_report(job.options, input, examination);
+  if (examination.has_fault()) return Reduction(folder, {std::move(job)}, reporter).start(examination);
+  job.progress = reporter.progress();
+  job.progress.stage = JobRecord::finished;
+  job.report.seconds = job.progress.seconds;
+  job.report.finished = true;
+  write_reports(job.report, folder.path());
+  save_checkpoint(folder.path(), job, {});
+  return job.report;
+}
+
+}  // namespace
+
+Report check(const JobOptions& given, const Listener& listener) {
+  ProgressReporter reporter(listener);
+  const JobOptions options = settled(given);
+  const Input input = load_input(options.inputs, options.settings);
+  std::optional<JobFolder> folder;
+  if (!options.folder.empty()) folder.emplace(options.folder).start_afresh(options.force, options.inputs);
+
+  const Examination examination = examine_input(input, reporter, {.sass = folder.has_value()});
+  Report report = first_report(options, input, examination);
+  try {
+    if (examination.has_fault()) {
+      reporter.begin("diagnosing");
+      report.cause = with_retries(first_retry_pause, [&] { return diagnose(examination, Depth::advice); });
+      if (report.cause.kind == "unknown" && !examination.checked) {
+        reporter.begin("isolating");
+        with_retries(first_retry_pause, [&] { complete_cause_by_launch(report.cause, examination); });
+      }
+    }
+    report.finished = true;
+  } catch (const Stopped&) {
+    report.finished = false;
+  }
+  report.seconds = reporter.progress().seconds;
+  if (folder) write_reports(report, folder->path());
+  return report;
+}
+
+Report reduce(const JobOptions& given, const Listener& listener) {
+  ProgressReporter reporter(listener);
+  JobRecord job{.options = settled(given), .progress = {.stage = "examining"}};
+  const Input input = load_input(given.inputs, job.options.settings);
+  const JobFolder folder(given.folder);
+  folder.start_afresh(given.force, given.inputs);
+  save_checkpoint(folder.path(), job, {});
+  return reduce_from_start(folder, std::move(job), input, reporter);
+}
+
+Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
+  // A finished job needs no lock, and its folder may be read-only.
+  Checkpoint checkpoint = load_checkpoint(path, listener.note);
+  if (checkpoint.job.progress.stage == JobRecord::finished) return checkpoint.job.report;
+  const JobFolder folder(path);
+  checkpoint = load_checkpoint(path, [](const std::string&) {});
+  JobRecord& job = checkpoint.job;
+  job.options.settings.jobs = jobs;
+  ProgressReporter reporter(listener, job.progress);
+  if (!job.subject.is_null()) return Reduction(folder, std::move(checkpoint), reporter).resume();
+
+  std::vector<fs::path> inputs = job.options.inputs;
+  for (fs::path& input : inputs) input = job.options.settings.working_folder / input;
+  return reduce_from_start(folder, job, load_input(inputs, job.options.settings), reporter);
+}
+
+JobStatus status(const fs::path& folder) {
+  using enum JobStatus::State;
+  const Progress progress = load_checkpoint(folder, [](const std::string&) {}).job.progress;
+  return {progress.stage == JobRecord::finished ? finished
+          : JobFolder::is_in_use(folder)        ? running
+                                                : stopped,
+          progress};
+}
+
+}  // namespace cushrink
