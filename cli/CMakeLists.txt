@@ -1,4 +1,4 @@
-cushrink_component(cli USES reducer CLI11::CLI11)
+cushrink_component(cli USES reducer_batch CLI11::CLI11)
 # Optimising CLI11 takes longer than all the command lines that it will ever parse.
 set_source_files_properties(arguments.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -1,18 +1,22 @@
-# cushrink_component(NAME [FOLDERS sub...] [USES target...])
+# cushrink_component(PATH [FOLDERS sub...] [USES target...])
 #
-# Makes a library of the current folder and the named subfolders. Its headers are included as "NAME/file.h" through
-# an include folder that holds nothing else, so a target that does not link NAME cannot include them.
-function(cushrink_component name)
+# Makes a library of the project's folder PATH and the named subfolders: oracle/run gives the target oracle_run. Its
+# headers are included as "PATH/file.h" through an include folder that holds nothing else, so a target that does not
+# link it cannot include them.
+function(cushrink_component path)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
-  set(patterns *.cpp)
+  string(REPLACE / _ name ${path})
+  set(home ${PROJECT_SOURCE_DIR}/${path})
+  set(patterns ${home}/*.cpp)
   foreach(folder IN LISTS arg_FOLDERS)
-    list(APPEND patterns ${folder}/*.cpp)
+    list(APPEND patterns ${home}/${folder}/*.cpp)
   endforeach()
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  get_filename_component(parent ${include_root}/${path} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${home} ${include_root}/${path} SYMBOLIC)
   if(sources)
     add_library(${name} STATIC ${sources})
     set(scope PUBLIC)

@@ -1,9 +1,16 @@
-cushrink_component(oracle FOLDERS diagnosis fault launch launch/isolate project run run/stages subjects
-  subjects/compilation subjects/script toolchain USES emulator source ${CMAKE_DL_LIBS})
-target_include_directories(oracle SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+# Each uses only those above it.
+cushrink_component(oracle/interface USES source)
+cushrink_component(oracle/toolchain USES source ${CMAKE_DL_LIBS})
+target_include_directories(oracle_toolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_source_files_properties(toolchain/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUSHRINK_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\"")
-add_subdirectory(launch/worker)
+cushrink_component(oracle/run FOLDERS stages USES oracle_toolchain emulator)
+cushrink_component(oracle/project USES oracle_run)
+cushrink_component(oracle/launch FOLDERS isolate USES oracle_run oracle_interface)
+cushrink_component(oracle/fault USES oracle_run oracle_interface)
+cushrink_component(oracle/subjects FOLDERS compilation script USES oracle_fault oracle_launch oracle_project)
+cushrink_component(oracle/diagnosis USES oracle_subjects)
 
+add_subdirectory(launch/worker)
 add_subdirectory(run/recorder)
-add_dependencies(oracle cushrink-recorder cushrink-runtime)
+add_dependencies(oracle_run cushrink-recorder cushrink-runtime)

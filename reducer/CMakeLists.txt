@@ -1,1 +1,3 @@
-cushrink_component(reducer FOLDERS batch job search USES oracle passes report TBB::tbb)
+cushrink_component(reducer/search USES oracle_interface passes)
+cushrink_component(reducer/job USES reducer_search report)
+cushrink_component(reducer/batch USES reducer_job)

@@ -1,1 +1,1 @@
-cushrink_component(report USES oracle)
+cushrink_component(report USES oracle_diagnosis)

@@ -17,6 +17,12 @@ struct Run {
   int line = 0;
 };
 
+// A literal that `undo` takes back.
+struct Mark {
+  Range range;
+  std::string before;
+};
+
 using Files = std::vector<std::string>;
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -52,6 +58,7 @@ struct Source::Data {
   std::shared_ptr<const Files> files;
   std::vector<Run> runs;  // Never empty, and the first begins at 0.
   std::vector<std::uint32_t> line_starts;
+  std::vector<Mark> marks;
 
   std::vector<Run>::const_iterator run_at(std::uint32_t offset) const {
     return std::prev(std::ranges::upper_bound(runs, offset, {}, &Run::begin));
@@ -97,6 +104,8 @@ Source Source::join(std::span<const Source> parts) {
     }
     const auto shift = static_cast<std::uint32_t>(whole.text.size());
     for (const Run& run : part.data_->runs) add_run(whole.runs, {shift + run.begin, indices[run.file], run.line});
+    for (const auto& [range, before] : part.data_->marks)
+      whole.marks.push_back({{shift + range.begin, shift + range.end}, before});
     whole.text += part.text();
   }
   if (files.empty()) files.emplace_back();
@@ -120,11 +129,44 @@ Source Source::apply(const Splice& splice) const {
     auto run = data_->run_at(part.copied ? part.from.begin : data_->first_visible(part.from));
     add_run(result.runs, {part.to.begin, run->file, run->line});
     if (!part.copied) continue;
+    for (const auto& [range, before] : data_->marks) {
+      const std::uint32_t begin = part.to.begin + (range.begin - part.from.begin);
+      if (part.from.contains(range)) result.marks.push_back({{begin, begin + range.size()}, before});
+    }
     for (++run; run != data_->runs.end() && run->begin < part.from.end; ++run) {
       add_run(result.runs, {part.to.begin + (run->begin - part.from.begin), run->file, run->line});
     }
   }
   return Source(std::move(result));
+}
+
+Source Source::apply_undoably(const Edit& edit, std::string_view only) const {
+  const Splice spliced = splice(text(), {&edit, 1});
+  Data result = *apply(spliced).data_;
+  for (const Splice::Part& part : spliced.parts) {
+    Range range = part.to;
+    while (!range.empty() && is_space(result.text[range.begin])) ++range.begin;
+    while (!range.empty() && is_space(result.text[range.end - 1])) --range.end;
+    if (part.copied || range.empty() || (!only.empty() && result.text.substr(range.begin, range.size()) != only))
+      continue;
+    result.marks.push_back({range, std::string(only.empty() ? text(part.from) : "")});
+  }
+  return Source(std::move(result));
+}
+
+bool Source::can_undo() const { return !data_->marks.empty(); }
+
+Source Source::undo() const {
+  Edit edit;
+  for (const auto& [range, before] : data_->marks) {
+    // A statement that is all the body of an `if` or a loop leaves an empty one, or the next would take its place.
+    const std::size_t previous = text().find_last_not_of(" \t\n", range.begin - 1);
+    const bool is_body =
+        before.empty() && text(range).ends_with(';') && previous < range.begin &&
+        (text()[previous] == ')' || text({0, static_cast<std::uint32_t>(previous + 1)}).ends_with("else"));
+    edit += Edit::replace(range, is_body ? ";" : before);
+  }
+  return can_undo() ? apply(edit) : *this;
 }
 
 int Source::line_at(std::uint32_t offset) const {
@@ -160,6 +202,8 @@ void to_json(nlohmann::json& json, const Source& source) {
     runs.insert(runs.end(), {run.begin, run.file, static_cast<std::uint32_t>(run.line)});
   }
   json["origins"] = runs;
+  for (const auto& [range, before] : source.data_->marks)
+    json["marks"].push_back({range.begin, range.end, bytes_to_json(before)});
 }
 
 void from_json(const nlohmann::json& json, Source& source) {
@@ -169,6 +213,11 @@ void from_json(const nlohmann::json& json, Source& source) {
   const auto runs = json.at("origins").get<std::vector<std::uint32_t>>();
   for (std::size_t i = 0; i + 2 < runs.size(); i += 3) {
     data.runs.push_back({i == 0 ? 0 : runs[i], runs[i + 1], static_cast<int>(runs[i + 2])});
+  }
+  for (const nlohmann::json& mark : json.value("marks", nlohmann::json::array())) {
+    const Range range{mark.at(0), mark.at(1)};
+    if (range.begin < range.end && range.end <= data.text.size())
+      data.marks.push_back({range, bytes_from_json(mark.at(2))});
   }
   source = Source(std::move(data));
 }

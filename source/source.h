@@ -47,6 +47,13 @@ class Source {
   // The splice must have been made from this text.
   Source apply(const Splice& splice) const;
 
+  // Like `apply`, but remembers each literal of the edit, wherever later edits move or copy it, until one cuts into it.
+  // With `only`, just the literals that equal it are remembered, and each stands for nothing.
+  Source apply_undoably(const Edit& edit, std::string_view only = {}) const;
+  bool can_undo() const;
+  // With what each remembered literal replaced back in its place.
+  Source undo() const;
+
   // Lines and columns count from 1. A line's range leaves out its newline, and is empty for a line that is not there.
   int line_at(std::uint32_t offset) const;
   Range line_range(int line) const;

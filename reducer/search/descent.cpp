@@ -20,8 +20,7 @@ SearchContext::SearchContext(Subject& subject, SearchState& search_state, const 
       observer(search_observer),
       judge(subject, *state.cache, options.retry_pause),
       proposer(options.passes, options.dialect, options.parser, subject),
-      stats(options.passes),
-      tasks(options.jobs + 1) {
+      stats(options.passes) {
   stats.set_parsed(
       std::ranges::any_of(proposer.groups(), [](const PassGroup& one) { return one.needs != Pass::Needs::tokens; }));
 }

@@ -1,34 +1,19 @@
 #include "reducer/search/tasks.h"
 
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
-
 #include <condition_variable>
 #include <deque>
 #include <mutex>
 
+#include "support/parallel.h"
+
 namespace cushrink {
-namespace {
-
-// Our tasks wait for other processes, so TBB's limit of a thread for each core does not suit them.
-int lift_thread_limit(unsigned width) {
-  constexpr std::size_t most_threads = 1024;
-  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, most_threads);
-  return static_cast<int>(width);
-}
-
-}  // namespace
-
 struct Tasks::State {
-  explicit State(unsigned width) : arena(lift_thread_limit(width), 0) {}
-
-  tbb::task_arena arena;
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Sequel> sequels;
 };
 
-Tasks::Tasks(unsigned width) : state_(std::make_unique<State>(width)) {}
+Tasks::Tasks() : state_(std::make_unique<State>()) {}
 
 Tasks::~Tasks() { abandon(); }
 
@@ -41,7 +26,7 @@ void Tasks::abandon() {
 
 void Tasks::enqueue(std::function<Sequel()> work) {
   ++running_;
-  state_->arena.enqueue([state = state_.get(), work = std::move(work)] {
+  cushrink::enqueue([state = state_.get(), work = std::move(work)] {
     Sequel sequel;
     try {
       sequel = work();

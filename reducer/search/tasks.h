@@ -8,13 +8,13 @@
 
 namespace cushrink {
 
-// Runs slow work on TBB's threads and hands each result back to the one thread that owns this object. The search's
+// Runs slow work in the arena and hands each result back to the one thread that owns this object. The search's
 // state is only ever touched by that thread, so it needs no locks.
 class Tasks {
  public:
   using Sequel = std::function<void()>;
 
-  explicit Tasks(unsigned width);
+  Tasks();
   ~Tasks();
 
   // Calls `work` on another thread. Then `finish` calls `sequel` with its result and its duration.

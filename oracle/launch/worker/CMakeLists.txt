@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cushrink-worker ${sources})
-target_link_libraries(cushrink-worker PRIVATE oracle)
+target_link_libraries(cushrink-worker PRIVATE oracle_launch)
 target_include_directories(cushrink-worker SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 cushrink_private_file(cushrink-worker)
