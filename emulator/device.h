@@ -76,6 +76,8 @@ struct LaunchResult {
   std::uint64_t warp_instructions = 0;
   std::uint64_t thread_instructions = 0;
   Footprint footprint;  // If the request wants it.
+  // It ran an instruction whose last bits can differ from a GPU's, so its results are no witness of the exact values.
+  bool inexact = false;
 };
 
 struct Allocation {

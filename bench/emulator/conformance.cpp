@@ -1,6 +1,5 @@
 // Compares the emulator with a GPU. docs/emulator.md says how to run it.
 
-#include <cuda_runtime.h>
 #include <fmt/format.h>
 
 #include <cmath>
@@ -14,6 +13,7 @@
 #include "edge_values.h"
 #include "emulator/instructions/formats.h"
 #include "forms.h"
+#include "gpu_run.h"
 #include "kernels.h"
 #include "support/files.h"
 
@@ -21,33 +21,6 @@ namespace {
 
 using namespace cushrink;
 using namespace cushrink::testing;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-Words run_on_gpu(const Experiment& experiment) {
-  Words output(experiment.output_words);
-  cudaLibrary_t library = nullptr;
-  cudaKernel_t kernel = nullptr;
-  void* in = nullptr;
-  void* out = nullptr;
-  void* arguments[] = {&in, &out};
-  check(cudaLibraryLoadData(&library, experiment.image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-  check(cudaLibraryGetKernel(&kernel, library, experiment.kernel.c_str()));
-  check(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(experiment.shared_bytes), 0));
-  check(cudaMalloc(&in, 8 * experiment.input.size()));
-  check(cudaMalloc(&out, 8 * output.size()));
-  check(cudaMemcpy(in, experiment.input.data(), 8 * experiment.input.size(), cudaMemcpyHostToDevice));
-  check(cudaMemset(out, 0, 8 * output.size()));
-  check(cudaLaunchKernel(kernel, experiment.blocks, experiment.threads, arguments, experiment.shared_bytes, nullptr));
-  check(cudaMemcpy(output.data(), out, 8 * output.size(), cudaMemcpyDeviceToHost));
-  check(cudaFree(in));
-  check(cudaFree(out));
-  check(cudaLibraryUnload(library));
-  return output;
-}
 
 // The GPU's answers are kept in a folder, so that a fix can be checked on a machine that has none.
 Words kept_or(const fs::path& folder, const std::string& key, const std::function<Words()>& ask_gpu) {

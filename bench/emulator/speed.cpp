@@ -16,6 +16,7 @@ using namespace cushrink::testing;
 
 constexpr double target_unchecked = 200e6;
 constexpr double target_checked = 40e6;
+constexpr double target_product_seconds = 2;
 constexpr std::size_t buffer_bytes = 1 << 20;
 
 constexpr const char* source = R"(
@@ -63,6 +64,24 @@ extern "C" __global__ void calls(const float* in, float* out) {
   Vector p{in[id], 1, 2}, v{0, 1, 0};
   for (int i = 0; i < 20; i++) p = p + (v = v + p * (-0.1f / (1 + p.dot(p)))) * 0.1f;
   out[id] = p.dot(v);
+})";
+
+// Each warp computes a 16 by 16 tile of a product of two 256 by 256 matrices of halves.
+constexpr const char* product_source = R"(
+#include <mma.h>
+using namespace nvcuda::wmma;
+extern "C" __global__ void product(const half* in, float* out) {
+  const int row = blockIdx.x * 16, column = threadIdx.x / 32 * 16;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, row_major> b;
+  fragment<accumulator, 16, 16, 16, float> c;
+  fill_fragment(c, 0);
+  for (int k = 0; k < 256; k += 16) {
+    load_matrix_sync(a, in + row * 256 + k, 256);
+    load_matrix_sync(b, in + (256 + k) * 256 + column, 256);
+    mma_sync(c, a, b, c);
+  }
+  store_matrix_sync(out + row * 256 + column, c, 256, mem_row_major);
 })";
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
@@ -117,7 +136,13 @@ int main() {
   fmt::print("a new device, {} KB of PTX and one checked thread take {:.2f} ms\n\n", debug.size() / 1000,
              1000 * (cpu_seconds() - start) / repeats);
 
-  bool met = growth < 64;
+  const std::string product = compile(product_source, Build::release).ptx;
+  const double product_start = cpu_seconds();
+  run(product, {"product", {16}, {512}}, true, buffer_bytes);
+  const double product_seconds = cpu_seconds() - product_start;
+  fmt::print("a checked 256x256x256 product on tensor cores takes {:.2f} s\n\n", product_seconds);
+
+  bool met = growth < 64 && product_seconds < target_product_seconds;
   fmt::print("million thread-instructions a second\n{:<10} {:<8} {:>9} {:>9}\n", "kernel", "build", "unchecked",
              "checked");
   for (const char* kernel : {"tiles", "stencil", "hashes", "divergent", "calls"}) {

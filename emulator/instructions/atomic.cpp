@@ -42,10 +42,14 @@ unsigned take_atomic_operation(Statement& statement) {
   statement.mode.variant = statement.take_one({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
   const auto operation = static_cast<Operation>(statement.mode.variant);
   if (statement.mode.type.is_float() && operation != Operation::add) throw Refusal{"this form of it is unknown"};
+  if (operation == Operation::compare && statement.instruction.elements > 2)
+    throw Refusal{"this form of it is unknown"};
   return operation == Operation::compare ? 2 : 1;
 }
 
 bool is_exchange(const Mode& mode) { return static_cast<Operation>(mode.variant) == Operation::exchange; }
+
+bool is_comparison(const Mode& mode) { return static_cast<Operation>(mode.variant) == Operation::compare; }
 
 Word atomic_result(const Mode& mode, bool in_shared, Word old, Word b, Word c) {
   b &= low_bits(mode.type.total_bits());
@@ -67,7 +71,7 @@ Word atomic_result(const Mode& mode, bool in_shared, Word old, Word b, Word c) {
     case Operation::decrement:
       return old == 0 || old > b ? b : old - 1;
     case Operation::compare:
-      return old == b ? c : old;
+      return c;
     default:
       return b;
   }

@@ -10,7 +10,9 @@ unsigned take_atomic_operation(Statement& statement);
 // Whether what it leaves in memory is independent of what was there.
 bool is_exchange(const Mode& mode);
 
-// The value that it leaves in memory.
+bool is_comparison(const Mode& mode);
+
+// The value that it leaves in memory. For a comparison, `c` is that value.
 Word atomic_result(const Mode& mode, bool in_shared, Word old, Word b, Word c);
 
 }  // namespace cushrink::emulator

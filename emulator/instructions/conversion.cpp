@@ -26,7 +26,7 @@ Word rounded(Mode mode, long double value) {
                     mode.type.bits == 32 ? bits_of(static_cast<float>(value)) : bits_of(static_cast<double>(value)));
   }
   const Word bits = round_to(mode.type, value, mode.rounding);
-  const bool too_large = mode.variant & stays_finite && std::isinf(value_of(bits, mode.type));
+  const bool too_large = mode.variant & stays_finite && !std::isnan(value) && !std::isfinite(value_of(bits, mode.type));
   return finished(mode, too_large ? bits - (mode.type.kind == Type::Kind::tensor_float ? 1 << 13 : 1) : bits);
 }
 
@@ -69,8 +69,10 @@ Word float_to_float(const Mode& mode, Word a) {
 }
 
 Word floats_to_pair(const Mode& mode, Word a, Word b) {
-  return float_to_float(mode, a) << 16 | float_to_float(mode, b);
+  return float_to_float(mode, a) << mode.type.bits | float_to_float(mode, b);
 }
+
+Word pair_to_pair(const Mode& mode, Word a) { return floats_to_pair(mode, a >> mode.from.bits, a); }
 
 Word pack_saturated(const Mode& mode, Word a, Word b, Word c) {
   const unsigned bits = mode.type.bits;
@@ -87,7 +89,8 @@ void decode_conversion(Statement& s) {
   }
   if (s.take("satfinite")) mode.variant |= stays_finite;
   mode.type = s.take_type(true);
-  mode.from = s.take_type();
+  mode.from = s.take_type(mode.type.pair);
+  if (mode.from.pair) return s.compute(scalar<pair_to_pair>, 1);
   if (s.take("pack")) return s.compute(scalar<pack_saturated>, s.take("b32") ? 3 : 2);
   if (mode.type.pair) return s.compute(scalar<floats_to_pair>, 2);
   if (mode.from.is_float())

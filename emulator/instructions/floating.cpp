@@ -110,12 +110,22 @@ Word approximate(const Mode& mode, Word a, Word, Word) {
 double inverse(double a) { return 1 / a; }
 double inverse_root(double a) { return 1 / std::sqrt(a); }
 
+// A GPU computes these from tables that are not documented.
+void mark_inexact(Instruction& instruction) {
+  instruction.inner = instruction.run;
+  instruction.run = [](Context& context, const Instruction& self) {
+    context.launch.result.inexact = true;
+    self.inner(context, self);
+  };
+}
+
 template <double (*Function)(double)>
 void decode_approximate(Statement& s) {
   s.take("approx");
   s.mode.flush = s.take("ftz");
   s.mode.type = s.take_type(true);
   s.compute(for_each_element<approximate<Function>>(s.mode.type), 1);
+  mark_inexact(s.instruction);
 }
 
 // It multiplies by a reciprocal that is flushed to zero.
@@ -126,9 +136,14 @@ Word divide_approximately(const Mode& mode, Word a, Word b) {
 }
 
 void decode_divide(Statement& s) {
-  if (s.take_any({"approx", "full"}) != 0) return decode_exact<divide, 2>(s);
-  s.mode.flush = s.take("ftz");
-  s.compute(scalar<divide_approximately>, 2);
+  const auto approximation = s.take_any({"approx", "full"});
+  if (approximation == 0) {
+    s.mode.flush = s.take("ftz");
+    s.compute(scalar<divide_approximately>, 2);
+  } else {
+    decode_exact<divide, 2>(s);
+  }
+  if (approximation) mark_inexact(s.instruction);
 }
 
 void decode_reciprocal(Statement& s) {
@@ -136,8 +151,9 @@ void decode_reciprocal(Statement& s) {
 }
 
 void decode_root(Statement& s) {
-  s.take("approx");
+  const bool is_approximate = s.take("approx");
   decode_exact<root, 1>(s);
+  if (is_approximate) mark_inexact(s.instruction);
 }
 
 template <bool Negate>

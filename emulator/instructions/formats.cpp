@@ -7,11 +7,15 @@
 namespace cushrink::emulator {
 namespace {
 
+int exponent_bits_of(Type type) {
+  if (type.kind == Type::Kind::e4m3) return 4;
+  if (type.bits == 8 || (type.bits == 16 && type.kind == Type::Kind::ieee)) return 5;
+  return type.bits == 64 ? 11 : 8;
+}
+
 struct Format {
   explicit Format(Type type)
-      : exponent_bits(type.bits == 64                                    ? 11
-                      : type.bits == 16 && type.kind == Type::Kind::ieee ? 5
-                                                                         : 8),
+      : exponent_bits(exponent_bits_of(type)),
         fraction_bits(type.bits - 1 - exponent_bits),
         lowest_exponent(2 - (1 << (exponent_bits - 1))) {}
 
@@ -28,7 +32,10 @@ bool rounds_away(Rounding rounding, bool negative, long double rest, bool odd) {
 
 }  // namespace
 
+int lowest_exponent_of(Type type) { return Format(type).lowest_exponent; }
+
 Word infinity_of(Type type) {
+  if (type.kind == Type::Kind::e4m3) return canonical_nan(type);
   const Format format(type);
   return low_bits(format.exponent_bits) << format.fraction_bits;
 }
@@ -38,6 +45,10 @@ double value_of(Word bits, Type type, bool flush) {
   if (type.bits == 64) return as_double(bits);
   if (type.bits == 32) return as_float(bits);
   if (type.kind == Type::Kind::bfloat) return as_float(bits << 16);
+  if (type.kind == Type::Kind::e4m3) {
+    return (bits & 0x7f) == 0x7f ? NAN : as_float((bits & 0x80) << 24 | (bits & 0x7f) << 20) * 0x1p120;
+  }
+  if (type.kind == Type::Kind::e5m2) bits <<= 8;
   // A half's bits in a float's fields have the same value, but for the exponent's bias.
   const Word shifted = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
   return (bits & 0x7c00) == 0x7c00 ? as_float(shifted | 0x7f800000) : as_float(shifted) * 0x1p112;

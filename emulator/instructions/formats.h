@@ -18,7 +18,10 @@ inline Word bits_of(double value) { return std::bit_cast<Word>(value); }
 
 inline Word sign_bit(Type type) { return Word{1} << (type.bits - 1); }
 inline Word canonical_nan(Type type) { return sign_bit(type) - 1; }
+// e4m3 has no infinity: its NaN follows its largest number.
 Word infinity_of(Type type);
+// That of the smallest normal number.
+int lowest_exponent_of(Type type);
 
 // A subnormal number becomes a zero of its sign.
 inline Word flushed(Word bits, Type type) { return (bits & infinity_of(type)) == 0 ? bits & sign_bit(type) : bits; }

@@ -18,8 +18,9 @@ void take_access(Statement& s) {
   Instruction& instruction = s.instruction;
   instruction.spread = Spread::handled;
   instruction.space = s.take_space();
-  instruction.elements = 1 << s.take_any({"v1", "v2", "v4"}).value_or(0);
-  s.mode.type = s.take_type(true);
+  const bool is_wide = s.take("b128");
+  instruction.elements = is_wide ? 2 : 1 << s.take_any({"v1", "v2", "v4", "v8"}).value_or(0);
+  s.mode.type = is_wide ? Type{.bits = 64} : s.take_type(true);
   if (s.mode.type.bits < 8) throw Refusal{"its type is unknown"};
   instruction.releases = s.take("release") || s.take("acq_rel");
   if (instruction.releases || s.take("relaxed") || s.take("acquire")) instruction.strength = Strength::atomic;
@@ -67,6 +68,10 @@ void decode_atomic(Statement& s) {
 }
 
 void decode_fence(Statement& s) {
+  if (s.take("proxy")) {
+    s.take_one({"async", "alias"});
+    s.take_space();
+  }
   s.take_any({"sc", "acq_rel", "acquire", "release"});
   take_scope(s);
   s.instruction.run = fence;
@@ -76,6 +81,18 @@ void decode_prefetch(Statement& s) {
   s.take_space();
   s.drop_starting_with("L");
   s.instruction.run = nothing;
+}
+
+// A cache policy changes no result, so all are alike.
+void decode_policy(Statement& s) {
+  s.take_any({"fractional", "range", "cvt"});
+  s.take_space();
+  s.drop_starting_with("L2");
+  s.take_type();
+  s.add_destination(0);
+  s.instruction.run = [](Context& context, const Instruction& instruction) {
+    context.registers->fill(instruction.destinations[0], context.lanes, 0);
+  };
 }
 
 // Kernels run one after another, so there is nothing to wait for or to start early.
@@ -93,6 +110,7 @@ constexpr Opcode opcodes[] = {
     {"red", decode_atomic},
     {"fence", decode_fence},
     {"membar", decode_fence},
+    {"createpolicy", decode_policy},
     {"prefetch", decode_prefetch},
     {"prefetchu", decode_prefetch},
 };

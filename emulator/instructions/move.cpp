@@ -25,6 +25,19 @@ void unpack(Context& context, const Instruction& instruction) {
   }
 }
 
+// Either side is 128 bits in equal parts.
+void regroup(Context& context, const Instruction& instruction) {
+  const unsigned from_bits = 128 / instruction.source_count;
+  const unsigned to_bits = 128 / instruction.destination_count;
+  for (const unsigned lane : LanesOf{context.lanes}) {
+    std::array<Word, 2> halves{};
+    for (unsigned i = 0, at = 0; i < instruction.source_count; ++i, at += from_bits)
+      halves[at / 64] |= (context.row(instruction.sources[i])[lane] & low_bits(from_bits)) << at % 64;
+    for (unsigned i = 0, at = 0; i < instruction.destination_count; ++i, at += to_bits)
+      context.row(instruction.destinations[i])[lane] = halves[at / 64] >> at % 64;
+  }
+}
+
 // Time is counted in instructions, so that runs repeat.
 void read_clock(Context& context, const Instruction& instruction) {
   constexpr Word cycles_per_instruction = 16;
@@ -33,7 +46,16 @@ void read_clock(Context& context, const Instruction& instruction) {
                           cycles_per_instruction * instructions >> instruction.mode.variant);
 }
 
+void decode_wide_move(Statement& s) {
+  s.mode.type.bits = 64;
+  s.select(regroup, 1);
+  for (const unsigned parts : {s.instruction.source_count, s.instruction.destination_count}) {
+    if (parts != 2 && parts != 4) throw Refusal{"its operands have an unknown form"};
+  }
+}
+
 void decode_move(Statement& s) {
+  if (s.take("b128")) return decode_wide_move(s);
   s.mode.type = s.take_type();
   if (const std::string_view source = s.operand(1).name;
       source.starts_with("%clock") || source.starts_with("%globaltimer")) {

@@ -24,6 +24,10 @@ std::span<const Opcode> comparison_opcodes();
 std::span<const Opcode> conversion_opcodes();
 std::span<const Opcode> move_opcodes();
 std::span<const Opcode> memory_opcodes();
+std::span<const Opcode> stack_opcodes();
+std::span<const Opcode> texture_opcodes();
+std::span<const Opcode> matrix_move_opcodes();
+std::span<const Opcode> matrix_product_opcodes();
 std::span<const Opcode> warp_opcodes();
 std::span<const Opcode> control_opcodes();
 

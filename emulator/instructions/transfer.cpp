@@ -52,17 +52,26 @@ Lanes gather(Region& region, const PerLane<std::size_t>& offsets, unsigned eleme
   return undefined;
 }
 
+// A comparison of 128 bits is two elements, which succeed or fail together.
+bool compares_equal(const Context& context, const Instruction& instruction, const Places& places, unsigned lane) {
+  for (unsigned element = 0; element < instruction.elements; ++element) {
+    const Word expected = context.row(instruction.sources[1 + element])[lane] & low_bits(8 * places.bytes);
+    if (places.access.read(places.of(lane, element), lane, places.bytes) != expected) return false;
+  }
+  return true;
+}
+
 void atomic_on(const Context& context, const Instruction& instruction, const Places& places, unsigned lane,
-               unsigned element) {
+               unsigned element, bool is_equal) {
   const Access& access = places.access;
   const unsigned bytes = places.bytes;
   const Place place = places.of(lane, element);
   const Row operand = instruction.sources[1 + element];
   const bool in_shared = place.region != nullptr && place.region->use == Region::Use::shared;
   const Word old = access.read(place, lane, bytes);
+  const Word replacement = is_equal ? context.row(instruction.sources[1 + instruction.elements + element])[lane] : old;
   access.write(place, lane, bytes,
-               atomic_result(instruction.mode, in_shared, old, context.row(operand)[lane],
-                             context.row(instruction.sources[2])[lane]));
+               atomic_result(instruction.mode, in_shared, old, context.row(operand)[lane], replacement));
   context.launch.signals += access.read(place, lane, bytes) != old;
   context.row(instruction.destinations[element])[lane] = old;
   if (!context.check) return access.write_taint(place, lane, bytes, {});
@@ -144,8 +153,9 @@ void store(Context& context, const Instruction& instruction) {
 void atomic(Context& context, const Instruction& instruction) {
   const Places places(context, instruction);
   for (const unsigned lane : LanesOf{context.lanes}) {
+    const bool is_equal = is_comparison(instruction.mode) && compares_equal(context, instruction, places, lane);
     for (unsigned element = 0; element < instruction.elements; ++element)
-      atomic_on(context, instruction, places, lane, element);
+      atomic_on(context, instruction, places, lane, element, is_equal);
   }
   if (instruction.destination_count != 0) observe_poll(context, places, instruction.destinations[0]);
 }

@@ -18,8 +18,10 @@ Access::Extent Access::extent_of(Address address) const {
     if (frame == nullptr) return {};
     const bool outgoing = slot % 2 == 1;
     const std::size_t begin = outgoing ? frame->outgoing_begin : frame->local_begin;
-    return extent(local_window + LocalAddress::make(slot, begin),
-                  outgoing ? frame->body->outgoing_bytes : frame->body->local_bytes, {nullptr, begin});
+    const bool has_alloca = frame->body->stack_top != no_row;
+    const std::size_t outgoing_bytes = has_alloca ? frame->local_end - begin : frame->body->outgoing_bytes;
+    return extent(local_window + LocalAddress::make(slot, begin), outgoing ? outgoing_bytes : frame->body->local_bytes,
+                  {nullptr, begin});
   }
   if (in_window(address, shared_window)) {
     const std::size_t slot = SharedAddress::slot(address);

@@ -84,7 +84,8 @@ class BodyReader {
 
   // Registers of an unknown type stay undeclared, which refuses the instructions that use them.
   void read_registers(std::string_view attached_type) {
-    const auto type = type_named((attached_type.empty() ? lexer_.next() : attached_type).substr(1));
+    const std::string_view type_name = (attached_type.empty() ? lexer_.next() : attached_type).substr(1);
+    const auto type = type_name == "b128" ? Type{.bits = 128} : type_named(type_name);
     if (!type) return lexer_.skip_past(';');
     do {
       const std::string_view name = lexer_.next();

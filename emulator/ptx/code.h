@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -10,6 +11,7 @@
 
 #include "emulator/module.h"
 #include "emulator/ptx/declaration.h"
+#include "emulator/ptx/fragment.h"
 #include "emulator/ptx/instruction.h"
 
 namespace cushrink::emulator {
@@ -54,10 +56,17 @@ struct Body {
   std::vector<std::pair<Row, Preset>> presets;
   std::vector<Position> positions{Position{}};
   std::vector<Call> calls;
+  std::vector<Product> products;  // The operands of matrix instructions, by Instruction::target.
   std::vector<std::vector<std::uint32_t>> branch_tables;
   std::vector<std::string> refusals;
   std::size_t local_bytes = 0;
   std::size_t outgoing_bytes = 0;
+  Row stack_top = no_row;  // Counts the bytes that `alloca` has taken.
+  // See instructions/temporaries.h.
+  struct Temporaries {
+    Row address = no_row;
+    std::array<Row, 4> values{};
+  } temporaries;
 };
 
 struct Function {
@@ -82,6 +91,7 @@ struct SharedLayout {
 
 struct Module::Code {
   std::string text;
+  std::string_view target;  // Such as sm_90a.
   std::deque<Function> functions;
   std::vector<Declaration> variables;
   std::unordered_map<std::string_view, std::uint32_t> function_named;

@@ -34,7 +34,8 @@ class OutlineReader {
  private:
   void read_directive() {
     const std::string_view word = lexer_.peek();
-    if (word == ".version" || word == ".target" || word == ".address_size") return lexer_.skip_line();
+    if (word == ".version" || word == ".address_size") return lexer_.skip_line();
+    if (lexer_.accept(".target")) return read_target();
     if (word == ".section") return lexer_.skip_past('}');
     if (word == ".pragma") return lexer_.skip_past(';');
     if (lexer_.accept(".file")) return read_file();
@@ -44,6 +45,12 @@ class OutlineReader {
     if (lexer_.accept(".entry")) return read_function(true);
     if (lexer_.accept(".func")) return read_function(false);
     read_variable(external, code_.variable_named);
+  }
+
+  void read_target() {
+    do {
+      if (const std::string_view word = lexer_.next(); word.starts_with("sm_")) code_.target = word;
+    } while (lexer_.accept(","));
   }
 
   void read_file() {

@@ -96,7 +96,23 @@ Row Scopes::carry() {
   return carry_;
 }
 
+Row Scopes::stack_top() {
+  if (body_.stack_top == no_row) body_.presets.emplace_back(body_.stack_top = add_row(64), Preset{});
+  return body_.stack_top;
+}
+
+void Scopes::reserve_temporaries() {
+  if (body_.temporaries.address != no_row) return;
+  body_.temporaries.address = add_row(64);
+  for (Row& row : body_.temporaries.values) row = add_row(64);
+}
+
 Row Scopes::add_row(unsigned bits) {
+  if (bits == 128) {
+    const Row low = *wide_rows_.insert(add_row(64)).first;
+    add_row(64);
+    return low;
+  }
   body_.row_bits.push_back(bits);
   return body_.row_bits.size() - 1;
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -40,6 +41,10 @@ class Scopes {
 
   Row row_of(const Preset& preset);
   Row carry();
+  Row stack_top();
+  void reserve_temporaries();
+  // A 128-bit register is two rows. This is true of the first, which is the low half.
+  bool is_wide(Row row) const { return wide_rows_.contains(row); }
 
  private:
   struct Family {
@@ -69,6 +74,7 @@ class Scopes {
   std::vector<Scope> scopes_{1};  // Scope 0 lies outside the function's braces, and stays empty.
   std::size_t current_ = 0;
   std::map<Preset, Row> presets_;
+  std::set<Row> wide_rows_;
   Row carry_ = no_row;
 };
 

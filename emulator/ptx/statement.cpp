@@ -93,6 +93,13 @@ void Statement::drop_starting_with(std::string_view prefix) {
   std::erase_if(modifiers_, [&](auto modifier) { return modifier.starts_with(prefix); });
 }
 
+std::string_view Statement::take_starting_with(std::string_view prefix) {
+  for (const std::string_view modifier : modifiers_) {
+    if (modifier.starts_with(prefix) && take(modifier)) return modifier;
+  }
+  return {};
+}
+
 Type Statement::take_type(bool allow_pair) {
   for (const std::string_view modifier : modifiers_) {
     if (const auto type = type_named(modifier); type && (allow_pair || !type->pair) && take(modifier)) return *type;
@@ -116,16 +123,43 @@ const Operand& Statement::operand(std::size_t index) const {
   return operands_[index];
 }
 
-void Statement::add_destination(std::size_t index) {
+template <typename Visit>
+void Statement::visit_destinations(std::size_t index, Visit visit) {
   for (const Operand& item : items_of(operand(index))) {
     const auto row = item.name == "_" ? no_row : scopes.find_register(item.name);
     if (!row) throw Refusal{"`" + std::string(item.name) + "` is not a register of a known type"};
-    add_destination_row(*row);
+    visit(*row);
+    if (scopes.is_wide(*row)) visit(*row + 1);
   }
 }
 
+template <typename Visit>
+void Statement::visit_sources(std::size_t index, Type type, Visit visit) {
+  for (const Operand& item : items_of(operand(index))) {
+    const Row row = source_row(item, type);
+    visit(row);
+    if (scopes.is_wide(row)) visit(row + 1);
+  }
+}
+
+std::vector<Row> Statement::destination_rows(std::size_t index) {
+  std::vector<Row> rows;
+  visit_destinations(index, [&](Row row) { rows.push_back(row); });
+  return rows;
+}
+
+std::vector<Row> Statement::source_rows(std::size_t index, Type type) {
+  std::vector<Row> rows;
+  visit_sources(index, type, [&](Row row) { rows.push_back(row); });
+  return rows;
+}
+
+void Statement::add_destination(std::size_t index) {
+  visit_destinations(index, [&](Row row) { add_destination_row(row); });
+}
+
 void Statement::add_source(std::size_t index, Type type) {
-  for (const Operand& item : items_of(operand(index))) add_source_row(source_row(item, type));
+  visit_sources(index, type, [&](Row row) { add_source_row(row); });
 }
 
 void Statement::add_destination_row(Row row) {

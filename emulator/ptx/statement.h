@@ -40,6 +40,8 @@ class Statement {
   std::optional<unsigned> take_any(std::initializer_list<std::string_view> modifiers);
   unsigned take_one(std::initializer_list<std::string_view> modifiers);
   void drop_starting_with(std::string_view prefix);
+  // Takes the first such modifier. Empty if there is none.
+  std::string_view take_starting_with(std::string_view prefix);
   // Only a decoder that handles two elements in a register allows pairs.
   Type take_type(bool allow_pair = false);
   Space take_space();
@@ -49,7 +51,10 @@ class Statement {
   std::size_t operand_count() const { return operands_.size(); }
   const Operand& operand(std::size_t index) const;
 
-  // A group adds each of its items.
+  // The rows of an operand, for an instruction that has more than Instruction holds.
+  std::vector<Row> destination_rows(std::size_t index);
+  std::vector<Row> source_rows(std::size_t index, Type type);
+  // A group adds each of its items, and a 128-bit register both of its halves.
   void add_destination(std::size_t index);
   void add_source(std::size_t index, Type type);
   void add_source_row(Row row);
@@ -71,6 +76,10 @@ class Statement {
 
  private:
   Row source_row(const Operand& operand, Type type);
+  template <typename Visit>
+  void visit_destinations(std::size_t index, Visit visit);
+  template <typename Visit>
+  void visit_sources(std::size_t index, Type type, Visit visit);
 
   std::string_view name_;
   std::vector<std::string_view> modifiers_;

@@ -33,6 +33,9 @@ std::optional<Type> type_named(std::string_view name) {
       {"e4m3x2", {e4m3, 8, true}},
       {"e5m2", {e5m2, 8}},
       {"e5m2x2", {e5m2, 8, true}},
+      {"u4", {unsigned_integer, 4}},
+      {"s4", {signed_integer, 4}},
+      {"b1", {untyped, 1}},
   };
   for (const auto& [known, type] : types) {
     if (known == name) return type;

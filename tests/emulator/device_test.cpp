@@ -54,7 +54,7 @@ TEST(Module, RefusesWhatItDoesNotKnowOnlyWhenItIsReached) {
             "the emulator cannot run `frobnicate.u32` on line 8 of the PTX: the instruction is unknown, at test.cu:12");
   EXPECT_NE(refusal_of(ptx_kernel("add.new.u32 r0, 1, 2;")).find("the modifier .new is unknown"), std::string::npos);
   EXPECT_NE(refusal_of(ptx_kernel("call f;", ".extern .func f();")).find("external function `f`"), std::string::npos);
-  EXPECT_EQ(refusal_of(ptx_kernel("ret; tex.1d.v4.s32.s32 {r0, r1, r2, r3}, [rd0, {r0}];")), "");
+  EXPECT_EQ(refusal_of(ptx_kernel("ret; frobnicate.u32 r0, r1;")), "");
   EXPECT_THROW(Module("int main() {}"), Unsupported);
 }
 
