@@ -4,6 +4,7 @@ namespace cushrink {
 
 // Each is defined by the file of its name, and returns that file's one pass.
 const Pass& array_to_scalar();
+const Pass& bypass_ptx_instructions();
 const Pass& collapse_bases();
 const Pass& copy_templates();
 const Pass& cut_trip_count();
@@ -12,6 +13,8 @@ const Pass& demote_template_parameters();
 const Pass& drop_casts();
 const Pass& drop_jumps();
 const Pass& drop_parentheses();
+const Pass& drop_ptx_guards();
+const Pass& drop_ptx_qualifiers();
 const Pass& drop_specifiers();
 const Pass& drop_this();
 const Pass& expand_library_types();
@@ -35,8 +38,11 @@ const Pass& join_declarations();
 const Pass& join_definitions();
 const Pass& join_namespaces();
 const Pass& join_returns();
+const Pass& lay_out_ptx();
+const Pass& load_ptx_from_global();
 const Pass& merge_declarations();
 const Pass& methods_to_functions();
+const Pass& narrow_ptx_vectors();
 const Pass& pass_as_argument();
 const Pass& pointers_to_references();
 const Pass& promote_specialisations();
@@ -50,6 +56,7 @@ const Pass& remove_bases();
 const Pass& remove_brackets();
 const Pass& remove_comments();
 const Pass& remove_cuda_qualifiers();
+const Pass& remove_dead_ptx();
 const Pass& remove_directives();
 const Pass& remove_elements();
 const Pass& remove_enumerations();
@@ -63,8 +70,11 @@ const Pass& remove_member_initialisers();
 const Pass& remove_namespaces();
 const Pass& remove_parameters();
 const Pass& remove_ptx_blocks();
+const Pass& remove_ptx_debug_information();
 const Pass& remove_ptx_functions();
 const Pass& remove_ptx_instructions();
+const Pass& remove_ptx_opcodes();
+const Pass& remove_ptx_parameters();
 const Pass& remove_results();
 const Pass& remove_tokens();
 const Pass& remove_unmentioned();
@@ -72,16 +82,19 @@ const Pass& remove_unreached();
 const Pass& remove_unused_declarations();
 const Pass& remove_variables();
 const Pass& remove_warp_calls();
+const Pass& renumber_ptx_registers();
 const Pass& replace_by_constant();
 const Pass& replace_by_deep_operand();
 const Pass& replace_by_operand();
 const Pass& replace_by_variable();
 const Pass& replace_intrinsics();
+const Pass& replace_ptx_operands();
 const Pass& resolve_conditionals();
 const Pass& resolve_types();
 const Pass& restore_names();
 const Pass& run_late_iteration();
 const Pass& run_loop_once();
+const Pass& run_ptx_loops_once();
 const Pass& select_fields();
 const Pass& shorten_branches();
 const Pass& shorten_operations();
@@ -93,8 +106,10 @@ const Pass& shrink_literals();
 const Pass& simplify_barriers();
 const Pass& simplify_data();
 const Pass& simplify_operators();
+const Pass& simplify_ptx_addresses();
 const Pass& simplify_types();
 const Pass& split_structs();
+const Pass& store_earlier_ptx_values();
 const Pass& sweep_literals();
 const Pass& take_branch();
 const Pass& unify_fields();
@@ -116,9 +131,24 @@ const std::vector<const Pass*>& all_passes() {
       &resolve_conditionals(),
       &remove_macros(),
       &expand_macros(),
+      &remove_ptx_debug_information(),
       &remove_ptx_functions(),
+      &remove_dead_ptx(),
+      &store_earlier_ptx_values(),
+      &remove_ptx_opcodes(),
       &remove_ptx_blocks(),
+      &run_ptx_loops_once(),
       &remove_ptx_instructions(),
+      &drop_ptx_guards(),
+      &load_ptx_from_global(),
+      &simplify_ptx_addresses(),
+      &bypass_ptx_instructions(),
+      &replace_ptx_operands(),
+      &narrow_ptx_vectors(),
+      &remove_ptx_parameters(),
+      &drop_ptx_qualifiers(),
+      &renumber_ptx_registers(),
+      &lay_out_ptx(),
       &remove_unused_declarations(),
       &remove_functions(),
       &remove_unreached(),

@@ -110,6 +110,7 @@ void Lexer::skip_blanks() {
 }
 
 void Lexer::advance() {
+  read_ = position_;
   skip_blanks();
   const std::size_t start = position_;
   const auto at = [&](std::size_t index) { return index < text_.size() ? text_[index] : '\0'; };

@@ -25,6 +25,8 @@ class Lexer {
   int line() const { return line_; }
   bool at_end() const { return token_.empty(); }
   bool at_number() const;
+  // The text from an earlier token up to the last one that was read.
+  std::string_view since(std::string_view first) const { return {first.data(), text_.data() + read_}; }
 
   std::string_view next();
   bool accept(std::string_view token);
@@ -46,6 +48,7 @@ class Lexer {
   std::string_view text_;
   std::string_view token_;
   std::size_t position_ = 0;
+  std::size_t read_ = 0;  // Where the token before this one ends.
   int line_;
 };
 

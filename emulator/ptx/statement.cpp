@@ -1,55 +1,9 @@
 #include "emulator/ptx/statement.h"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 namespace cushrink::emulator {
-namespace {
-
-Operand read_value(Lexer& lexer) {
-  Operand operand{.negated = lexer.accept("!")};
-  if (lexer.at_number()) {
-    operand.literal = lexer.literal();
-  } else if (lexer.peek() != ";") {
-    operand.name = lexer.next();
-  }
-  while (lexer.accept("+") || lexer.peek() == "-") operand.literal.bits += lexer.integer();
-  return operand;
-}
-
-Operand read_operand(Lexer& lexer) {
-  if (lexer.accept("[")) {
-    Operand address = read_value(lexer);
-    address.kind = Operand::Kind::address;
-    if (lexer.accept(",")) {
-      Operand coordinates = read_operand(lexer);
-      address.items = coordinates.kind == Operand::Kind::group ? coordinates.items : std::vector{coordinates};
-    }
-    lexer.expect("]");
-    return address;
-  }
-  Operand group{.kind = Operand::Kind::group};
-  if (lexer.peek() == "{" || lexer.peek() == "(") {
-    const std::string_view closing = lexer.next() == "{" ? "}" : ")";
-    if (lexer.accept(closing)) return group;
-    do group.items.push_back(read_value(lexer));
-    while (lexer.accept(","));
-    lexer.expect(closing);
-    return group;
-  }
-  Operand value = read_value(lexer);
-  if (!lexer.accept("|")) return value;
-  group.items = {value, read_value(lexer)};
-  return group;
-}
-
-std::span<const Operand> items_of(const Operand& operand) {
-  if (operand.kind == Operand::Kind::group) return operand.items;
-  return {&operand, 1};
-}
-
-}  // namespace
 
 Statement::Statement(std::string_view opcode, Lexer& lexer, Scopes& names, Body& into, Instruction& built)
     : scopes(names), body(into), instruction(built), mode(built.mode), name_(opcode.substr(0, opcode.find('.'))) {

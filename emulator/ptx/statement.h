@@ -5,22 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/ptx/operand.h"
 #include "emulator/ptx/scopes.h"
 
 namespace cushrink::emulator {
-
-struct Operand {
-  enum class Kind : std::uint8_t {
-    value,    // A name, a literal, or their sum.
-    address,  // The same in square brackets. That of a tensor or a texture has its coordinates as items.
-    group,    // {a, b}, (a, b) or a|b.
-  };
-  Kind kind = Kind::value;
-  bool negated = false;
-  std::string_view name;
-  Literal literal;
-  std::vector<Operand> items;
-};
 
 // Stands for the end of the function in Statement::label.
 constexpr std::string_view return_label = "(return)";

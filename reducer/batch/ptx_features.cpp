@@ -1,33 +1,20 @@
 #include <algorithm>
-#include <cctype>
 #include <set>
 
+#include "emulator/ptx/listing.h"
 #include "oracle/project/input.h"
 #include "reducer/batch/cover.h"
-#include "report/text.h"
 #include "support/errors.h"
 #include "support/files.h"
 
 namespace cushrink {
 namespace {
 
-constexpr std::string_view word_ends = " \t\r,;()[]{}+-!|<>=";
-
 bool is_telling_directive(std::string_view word) {
-  static const std::set<std::string_view> directives = {".const",
-                                                        ".explicitcluster",
-                                                        ".extern",
-                                                        ".func",
-                                                        ".global",
-                                                        ".local",
-                                                        ".maxclusterrank",
-                                                        ".maxnreg",
-                                                        ".maxntid",
-                                                        ".minnctapersm",
-                                                        ".pragma",
-                                                        ".reqntid",
-                                                        ".reqnctapercluster",
-                                                        ".shared"};
+  static const std::set<std::string_view> directives = {
+      ".const",          ".explicitcluster",   ".extern",  ".global",       ".local",
+      ".maxclusterrank", ".maxnreg",           ".maxntid", ".minnctapersm", ".pragma",
+      ".reqntid",        ".reqnctapercluster", ".shared"};
   return directives.contains(word);
 }
 
@@ -39,20 +26,17 @@ bool is_special_register(std::string_view word) {
   return std::ranges::any_of(stems, [&](std::string_view stem) { return word.starts_with(stem); });
 }
 
-void add_features(std::string_view line, std::set<std::string>& features) {
-  bool expects_opcode = true;
-  while (!line.empty()) {
-    const std::string_view word = line.substr(0, std::max<std::size_t>(line.find_first_of(word_ends), 1));
-    line.remove_prefix(word.size());
-    if (word == ";") expects_opcode = true;
-    if (word_ends.find(word.front()) != std::string_view::npos || word.ends_with(':')) continue;
-    const bool is_predicate = word.starts_with('@');
-    if (word == "@") line.remove_prefix(std::min(line.size(), line.find_first_of(" \t")));
-    // The lines that continue a call hold only names, and no semicolon or dot.
-    const bool is_opcode = expects_opcode && std::islower(static_cast<unsigned char>(word.front())) != 0 &&
-                           (word.find('.') != std::string_view::npos || line.find(';') != std::string_view::npos);
-    if (is_opcode || is_telling_directive(word) || is_special_register(word)) features.emplace(word);
-    expects_opcode = expects_opcode && is_predicate;
+void add_features(const emulator::ListedStatement& statement, std::set<std::string>& features) {
+  if (statement.kind == emulator::ListedStatement::Kind::instruction || is_telling_directive(statement.word)) {
+    features.emplace(statement.word);
+  }
+  for (const std::string_view qualifier : statement.qualifiers) {
+    if (is_telling_directive(qualifier)) features.emplace(qualifier);
+  }
+  for (const emulator::Operand& operand : statement.operands) {
+    for (const emulator::Operand& item : items_of(operand)) {
+      if (is_special_register(item.name)) features.emplace(item.name);
+    }
   }
 }
 
@@ -72,7 +56,14 @@ std::string release_ptx(const JobOptions& job) {
 
 std::vector<std::string> ptx_features(std::string_view ptx) {
   std::set<std::string> features;
-  for (const std::string_view line : lines_of(ptx)) add_features(line.substr(0, line.find("//")), features);
+  const emulator::Listing listing = emulator::list_ptx(ptx);
+  for (const auto& statement : listing.statements) add_features(statement, features);
+  for (const emulator::ListedFunction& function : listing.functions) {
+    if (!function.is_kernel) features.emplace(".func");
+    if (std::ranges::count(function.linkage, ".extern") != 0) features.emplace(".extern");
+    for (const auto& attribute : function.attributes) add_features(attribute, features);
+    for (const auto& statement : function.body) add_features(statement, features);
+  }
   return {features.begin(), features.end()};
 }
 

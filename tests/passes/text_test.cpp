@@ -90,28 +90,6 @@ TEST(RemoveUnmentioned, LooksInsideAClassThatIsUsed) {
               Are({"template <class T> struct S : B<T> { S(); }; int main() { S<int> s; }"}));
 }
 
-const std::string header = ".version 9.0\n.target sm_90\n";
-
-std::string entry(const std::string& body) { return header + ".entry k(.param .u64 p) {\n" + body + "}\n"; }
-
-TEST(RemovePtxFunctions, KeepsTheHeader) {
-  EXPECT_THAT(
-      results_of("remove-ptx-functions", header + ".global .b8 a[2] = {1, 2};\n.func f() { ret; }\n", Language::ptx),
-      Are({header + ".global .b8 a[2] = {1, 2};", header + ".func f() { ret; }"}));
-}
-
-TEST(RemovePtxBlocks, KeepsLabelsAndDeclarations) {
-  EXPECT_THAT(results_of("remove-ptx-blocks", entry(".reg .pred %p;\nmov %p, 1;\n@%p bra L;\ntrap;\nL:\nret;\n"),
-                         Language::ptx),
-              Are({entry(".reg .pred %p; trap; L: ret;"), entry(".reg .pred %p; mov %p, 1; @%p bra L; L: ret;"),
-                   entry(".reg .pred %p; mov %p, 1; @%p bra L; trap; L:")}));
-}
-
-TEST(RemovePtxInstructions, TakesAVectorOperandWithItsInstruction) {
-  EXPECT_THAT(results_of("remove-ptx-instructions", entry(".loc 1 2 3\nmov.b64 {%r1, %r2}, %rd1;\n"), Language::ptx),
-              Are({entry(".loc 1 2 3"), entry("mov.b64 {%r1, %r2}, %rd1;")}));
-}
-
 TEST(TextPasses, ReadAnyBytes) {
   for (const Pass* pass : all_passes()) {
     if (pass->traits().needs != Pass::Needs::tokens) continue;

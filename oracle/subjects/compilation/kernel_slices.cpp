@@ -1,9 +1,9 @@
 #include "oracle/subjects/compilation/kernel_slices.h"
 
+#include "emulator/ptx/listing.h"
 #include "oracle/launch/workers.h"
 #include "source/slice.h"
 #include "source/tokens.h"
-#include "support/text.h"
 
 namespace cushrink::compilation {
 namespace {
@@ -12,12 +12,9 @@ namespace {
 constexpr std::size_t most_kernels = 8;
 
 std::vector<std::string> kernels_in(std::string_view ptx) {
-  constexpr std::string_view mark = ".entry ";
   std::vector<std::string> names;
-  for (std::string_view line : lines_of(ptx)) {
-    if (line.find(mark) == std::string_view::npos) continue;
-    line.remove_prefix(line.find(mark) + mark.size());
-    names.emplace_back(line.substr(0, line.find('(')));
+  for (const emulator::ListedFunction& function : emulator::list_ptx(ptx).functions) {
+    if (function.is_kernel && !function.body.empty()) names.emplace_back(function.name);
   }
   return names;
 }
