@@ -73,7 +73,7 @@ bool LaunchWorkers::has_nvrtc() const {
 }
 
 std::vector<std::string> LaunchWorkers::flags_of(const Build& build) const {
-  std::vector<std::string> flags = nvcc_flags(settings_, build.side);
+  std::vector<std::string> flags = device_code_flags(settings_, build.side);
   std::erase_if(flags, is_for_the_linker);
   flags.insert(flags.end(), build.flags.begin(), build.flags.end());
   // The checker reads the debug build's lines.

@@ -13,9 +13,11 @@ namespace cushrink {
 struct Unit {
   fs::path file;
   std::vector<fs::path> include_folders;
-  std::vector<fs::path> first_includes;  // From -include.
-  std::vector<std::string> definitions;  // "NAME" or "NAME=VALUE".
-  std::vector<std::string> flags;        // For nvcc, one word each: "-std=c++17", "-Xptxas=-O1".
+  std::vector<fs::path> first_includes;    // From -include.
+  std::vector<std::string> definitions;    // "NAME" or "NAME=VALUE".
+  std::vector<std::string> flags;          // For nvcc, one word each: "-std=c++17", "-Xptxas=-O1".
+  std::vector<fs::path> system_folders;    // From -isystem.
+  std::vector<std::string> architectures;  // "sm_90a", "compute_80".
 };
 
 // How one configuration of a project makes its executable.
@@ -33,10 +35,11 @@ struct CompileCommand {
   std::vector<std::string> libraries;
   fs::path output;
   bool links = true;
+  fs::path output_folder;  // Of what it makes without naming it.
 };
 
 // `words` leave out the compiler, and relative paths start at `folder`. Options that do not change the program, such
-// as warnings, are dropped, and so is the architecture.
+// as warnings, are dropped. Throws UsageError if an options file is missing.
 CompileCommand parse_compile_command(std::vector<std::string> words, const fs::path& folder, bool for_nvcc);
 
 bool is_source_file(const fs::path& path);

@@ -53,7 +53,7 @@ std::vector<CompileCommand> commands_in(const std::string& trace) {
     for (const fs::path& source : command.inputs) {
       if (is_source_file(source))
         commands.push_back(
-            {command.unit, {source}, {}, fs::path(fields[1]) / source.filename().replace_extension(".o"), false});
+            {command.unit, {source}, {}, command.output_folder / source.filename().replace_extension(".o"), false});
     }
   }
   return commands;

@@ -80,12 +80,15 @@ class Reply {
   }
 
   Unit unit_of(const json& group) const {
-    std::vector<std::string> words = words_of(group.value("compileCommandFragments", json::array()));
+    Unit unit = parse_compile_command(words_of(group.value("compileCommandFragments", json::array())), build_folder_,
+                                      group.at("language") == "CUDA")
+                    .unit;
     for (const json& include : group.value("includes", json::array()))
-      words.insert(words.end(), {include.value("isSystem", false) ? "-isystem" : "-iquote", include.at("path")});
+      (include.value("isSystem", false) ? unit.system_folders : unit.include_folders)
+          .push_back(build_folder_ / include.at("path").get<std::string>());
     for (const json& definition : group.value("defines", json::array()))
-      words.insert(words.end(), {"-D", definition.at("define")});
-    return parse_compile_command(words, build_folder_, group.at("language") == "CUDA").unit;
+      unit.definitions.push_back(definition.at("define"));
+    return unit;
   }
 
   void add_units(const json& target, std::set<std::string>& seen, std::vector<Unit>& units) const {

@@ -43,13 +43,26 @@ std::vector<Directive> directives_in(std::string_view text) {
 
 bool is_pragma_once(const Directive& directive) { return directive.name == "pragma" && directive.rest == "once"; }
 
-// Whether the file is one #ifndef, whose macro it defines at once.
+// The X of `#ifndef X` or `#if !defined(X)`.
+std::string_view macro_wanted_absent(const Directive& directive) {
+  if (directive.name == "ifndef") return directive.rest;
+  std::vector<Token> tokens = tokenize(directive.rest);
+  std::erase_if(tokens, [](const Token& token) { return token.text == "(" || token.text == ")"; });
+  const bool fits =
+      directive.name == "if" && tokens.size() == 3 && tokens[0].text == "!" && tokens[1].text == "defined";
+  return fits ? tokens[2].text : "";
+}
+
+// Whether the file is one #ifndef, whose macro it defines at once and for good.
 bool has_include_guard(std::vector<Directive> directives) {
   std::erase_if(directives, is_pragma_once);
-  if (directives.size() < 3 || directives[0].name != "ifndef" || directives[0].follows_code ||
-      directives[1].name != "define" || !directives[1].rest.starts_with(directives[0].rest)) {
+  if (directives.size() < 3 || directives[0].follows_code || directives[1].name != "define") return false;
+  const std::string_view macro = macro_wanted_absent(directives[0]);
+  const auto is_undone = [&](const Directive& directive) {
+    return directive.name == "undef" && directive.rest == macro;
+  };
+  if (macro.empty() || !directives[1].rest.starts_with(macro) || std::ranges::any_of(directives, is_undone))
     return false;
-  }
   int depth = 0;
   const auto end = std::ranges::find_if(directives, [&](const Directive& directive) {
     depth += directive.name.starts_with("if") - (directive.name == "endif");
@@ -146,7 +159,11 @@ Source Headers::include(const fs::path& header, const Unit& unit) {
   const bool guarded = has_include_guard(directives);
   const bool once = std::ranges::any_of(directives, is_pragma_once);
   if (std::ranges::any_of(included_, [&](const auto& headers) { return headers.contains(identity); })) return {};
-  if (std::ranges::find(open_, identity) != open_.end()) return {};
+  // A header may include itself to give its text under other macros. The preprocessor skips most inner copies, and
+  // reads any that lies deeper than these from the file.
+  constexpr int most_nested_copies = 2;
+  if (std::ranges::count(open_, identity) == most_nested_copies)
+    return Source(fmt::format("#include \"{}\"\n", (sandbox_ ? sandbox_->original(identity) : identity).string()));
   bytes_ += source.text().size();
   if (bytes_ > Source::size_limit) {
     throw UsageError(fmt::format(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oracle/toolchain/nvcc_options.h"
 #include "support/text.h"
 
 namespace cushrink {
@@ -15,7 +16,9 @@ void add(Flags& flags, const std::string& flag) {
   if (!has(flags, flag)) flags.push_back(flag);
 }
 
-bool is_optimisation(const std::string& flag) { return flag == "-g" || flag == "-G" || flag.starts_with("-O"); }
+bool is_optimisation(const std::string& flag) { return has_flag({flag}, {"--debug", "--device-debug", "--optimize"}); }
+
+std::string define_flag(const std::string& definition) { return spell_flag("--define-macro", definition); }
 
 // nvcc includes the runtime's and the C library's headers before the first line of the text.
 bool must_come_first(const std::string& definition) {
@@ -23,11 +26,11 @@ bool must_come_first(const std::string& definition) {
 }
 
 // nvcc takes one value for these. Of several standards the last one here is the newest.
-void keep_one(Flags& flags, std::string_view prefix) {
+void keep_one(Flags& flags, std::string_view name) {
   std::string best;
   for (const std::string& flag : flags)
-    if (flag.starts_with(prefix) && !flag.ends_with("98")) best = std::max(best, flag);
-  std::erase_if(flags, [&](const std::string& flag) { return flag.starts_with(prefix) && flag != best; });
+    if (has_flag({flag}, {name}) && !flag.ends_with("98")) best = std::max(best, flag);
+  std::erase_if(flags, [&](const std::string& flag) { return has_flag({flag}, {name}) && flag != best; });
 }
 
 bool is_defined_for(const Build& build, const Unit& twin, const std::string& definition) {
@@ -39,20 +42,20 @@ bool is_defined_for(const Build& build, const Unit& twin, const std::string& def
 Flags flags_of(const Build& build, const Build& other_build) {
   Flags flags;
   for (const Unit& unit : build.units) {
-    for (const std::string& flag : unit.flags) {
-      const bool is_system = flag.starts_with("-isystem=");
-      const fs::path folder = is_system && build.sandbox ? build.sandbox->original(flag.substr(9)) : fs::path();
-      add(flags, folder.empty() ? flag : "-isystem=" + folder.string());
+    for (const std::string& flag : unit.flags) add(flags, flag);
+    for (const fs::path& folder : unit.system_folders) {
+      // CMake names the toolkit's own headers as a matter of course.
+      if (fs::exists(folder / "cuda_runtime.h")) continue;
+      add(flags, spell_flag("--system-include", (build.sandbox ? build.sandbox->original(folder) : folder).string()));
     }
     for (const std::string& definition : unit.definitions)
-      if (must_come_first(definition) || !is_defined_for(other_build, unit, definition)) add(flags, "-D" + definition);
+      if (must_come_first(definition) || !is_defined_for(other_build, unit, definition))
+        add(flags, define_flag(definition));
   }
-  for (const char* prefix : {"-std=", "-O", "-rdc=", "-maxrregcount=", "-ccbin="}) keep_one(flags, prefix);
-  // CMake names the toolkit's own headers and the older standards as a matter of course.
-  std::erase_if(flags, [](const std::string& flag) {
-    return flag == "-std=c++11" || flag == "-std=c++14" ||
-           (flag.starts_with("-isystem=") && fs::exists(fs::path(flag.substr(9)) / "cuda_runtime.h"));
-  });
+  for (const char* name : {"--std", "--optimize", "--relocatable-device-code", "--maxrregcount", "--compiler-bindir"})
+    keep_one(flags, name);
+  // CMake names the older standards as a matter of course.
+  std::erase_if(flags, [](const std::string& flag) { return flag == "-std=c++11" || flag == "-std=c++14"; });
   return flags;
 }
 
@@ -64,9 +67,23 @@ void add_library(Flags& flags, const std::string& library) {
   if (library.starts_with("-L") &&
       (library.ends_with("/stubs") || fs::exists(fs::path(library.substr(2)) / "libcudadevrt.a")))
     return;
+  if (library.starts_with("-L")) return add(flags, spell_flag("--library-path", library.substr(2)));
   if (library.starts_with('-') || path.extension() == ".a" || path.extension() == ".o") return add(flags, library);
-  add(flags, "-L" + path.parent_path().string());
+  add(flags, spell_flag("--library-path", path.parent_path().string()));
   add(flags, "-l:" + path.filename().string());
+}
+
+// A project's architecture gives way to the device's, unless it asks for one model's own instructions, as sm_90a does.
+void take_architecture(const Build& build, Settings& settings) {
+  for (const Flags* given : {&settings.release.flags, &settings.common_flags})
+    if (!named_architectures(*given).empty()) return;
+  Flags special;
+  for (const Unit& unit : build.units) {
+    std::ranges::copy_if(unit.architectures, std::back_inserter(special),
+                         [](const std::string& name) { return std::isalpha(name.back()) != 0; });
+  }
+  const std::string chosen = architecture_for_gpu(special, settings.architecture).value_or("");
+  if (chosen.starts_with(settings.architecture)) settings.architecture = chosen;
 }
 
 constexpr std::pair<std::string_view, const char*> libraries[] = {
@@ -76,12 +93,13 @@ constexpr std::pair<std::string_view, const char*> libraries[] = {
 }  // namespace
 
 void take_flags(Both<Build>& builds, bool exact, Settings& settings) {
+  take_architecture(builds.release, settings);
   const Both<Flags> flags{flags_of(builds.debug, builds.release), flags_of(builds.release, builds.debug)};
   const Flags given = settings.common_flags;
   const auto is_overruled = [&](const std::string& flag) {
-    const std::string name = flag.substr(0, flag.find('='));
-    return (name == "-std" || name == "-rdc") &&
-           std::ranges::any_of(given, [&](const std::string& own) { return contains_any(own, {name}); });
+    return std::ranges::any_of(std::array{"--std", "--relocatable-device-code"}, [&](std::string_view name) {
+      return has_flag({flag}, {name}) && has_flag(given, {name});
+    });
   };
   Flags common;
   for (const Side side : both_sides) {
@@ -97,13 +115,14 @@ void take_flags(Both<Build>& builds, bool exact, Settings& settings) {
   for (const std::string& library : builds.release.libraries) add_library(settings.common_flags, library);
   for (Unit& unit : builds.release.units) {
     std::erase_if(unit.definitions,
-                  [&](const std::string& definition) { return has(flags.release, "-D" + definition); });
+                  [&](const std::string& definition) { return has(flags.release, define_flag(definition)); });
   }
 }
 
 void add_include_folders(const Build& build, Settings& settings) {
   const auto add_folder = [&](const fs::path& folder) {
-    add(settings.common_flags, "-I" + (build.sandbox ? build.sandbox->original(folder) : folder).string());
+    add(settings.common_flags,
+        spell_flag("--include-path", (build.sandbox ? build.sandbox->original(folder) : folder).string()));
   };
   for (const Unit& unit : build.units) {
     add_folder(unit.file.parent_path());

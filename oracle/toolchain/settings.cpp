@@ -1,10 +1,12 @@
 #include "oracle/toolchain/settings.h"
 
-#include <algorithm>
-#include <array>
-#include <nlohmann/json.hpp>
-#include <sstream>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/files.h"
@@ -14,61 +16,8 @@ namespace {
 
 using Flags = std::vector<std::string>;
 
-// One of nvcc's options that take a value. A one-letter name may touch its value.
-struct ValueOption {
-  std::string_view name;
-  std::string_view long_name;
-  bool takes_paths = false;
-};
-
-constexpr std::array<ValueOption, 15> value_options{{
-    {"-I", "--include-path", true},
-    {"-isystem", "--system-include", true},
-    {"-include", "--pre-include", true},
-    {"-L", "--library-path", true},
-    {"-optf", "--options-file", true},
-    {"-ccbin", "--compiler-bindir", true},
-    {"-D", "--define-macro"},
-    {"-U", "--undefine-macro"},
-    {"-std", "--std"},
-    {"-arch", "--gpu-architecture"},
-    {"-gencode", "--generate-code"},
-    {"-Xcompiler", "--compiler-options"},
-    {"-Xptxas", "--ptxas-options"},
-    {"-Xlinker", "--linker-options"},
-    {"-Xcicc", "--cicc-options"},
-}};
-
-// Where an option's value stands among the flags: the end of one word, from `offset` on.
-struct Value {
-  const ValueOption* option;
-  std::size_t word;
-  std::size_t offset;
-};
-
-std::optional<Value> value_at(const Flags& flags, std::size_t word) {
-  const std::string& flag = flags[word];
-  for (const ValueOption& option : value_options) {
-    for (const std::string_view name : {option.name, option.long_name}) {
-      if (!flag.starts_with(name)) continue;
-      if (flag == name) return word + 1 < flags.size() ? std::optional(Value{&option, word + 1, 0}) : std::nullopt;
-      if (flag[name.size()] == '=') return Value{&option, word, name.size() + 1};
-      if (name.size() == 2) return Value{&option, word, name.size()};
-    }
-  }
-  return {};
-}
-
-std::vector<Value> values_in(const Flags& flags) {
-  std::vector<Value> values;
-  for (std::size_t word = 0; word < flags.size(); ++word) {
-    if (const auto value = value_at(flags, word)) {
-      values.push_back(*value);
-      word = value->word;
-    }
-  }
-  return values;
-}
+using Role = NvccOption::Role;
+using Takes = NvccOption::Takes;
 
 // A bare name that is not in the folder is left for the compiler to search for.
 std::string absolute_if_there(const std::string& path, const fs::path& folder) {
@@ -77,51 +26,43 @@ std::string absolute_if_there(const std::string& path, const fs::path& folder) {
   return bare && !fs::exists(folder / path, ignored) ? path : (folder / path).lexically_normal().string();
 }
 
-Flags split_list(const std::string& list) {
-  Flags items;
-  std::istringstream stream(list);
-  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
-  return items;
-}
-
-void make_paths_absolute(Flags& flags, const fs::path& folder) {
-  for (const Value& value : values_in(flags)) {
-    if (!value.option->takes_paths) continue;
-    std::string list;
-    for (const std::string& path : split_list(flags[value.word].substr(value.offset))) {
-      list += (list.empty() ? "" : ",") + absolute_if_there(path, folder);
-    }
-    flags[value.word].replace(value.offset, std::string::npos, list);
-  }
-  for (std::string& flag : flags) {
-    const fs::path suffix = fs::path(flag).extension();
-    if (!flag.starts_with('-') && (suffix == ".a" || suffix == ".o" || suffix == ".so")) {
-      flag = absolute_if_there(flag, folder);
-    }
-  }
-}
-
 Flags joined(Flags first, const Flags& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
 
-// The value of the last -arch or -gencode.
-std::optional<std::string> architecture_option(const Flags& flags) {
-  std::optional<std::string> text;
-  for (const Value& value : values_in(flags)) {
-    if (value.option->name == "-arch" || value.option->name == "-gencode")
-      text = flags[value.word].substr(value.offset);
+// nvcc refuses these beside -G, -ptx or -cubin.
+Flags link_time_flags() { return {"--dlink-time-opt", "--lto"}; }
+
+// nvcc would split one path that has a comma, as "-I$PWD" may give.
+Flags paths_in(const NvccFlag& flag, const fs::path& folder) {
+  const std::string whole = fmt::to_string(fmt::join(flag.values, ","));
+  std::error_code ignored;
+  return fs::exists(folder / whole, ignored) ? Flags{whole} : flag.values;
+}
+
+// The same flags for any working folder: with absolute paths, and the words of their options files.
+Flags portable(const Flags& flags, const fs::path& folder) {
+  Flags result;
+  for (const NvccFlag& flag : parse_flags(with_option_files(flags, folder))) {
+    const fs::path word = flag.words.front();
+    if (flag.option && (flag.option->takes == Takes::path || flag.option->takes == Takes::paths)) {
+      for (const std::string& path : paths_in(flag, folder))
+        result.push_back(spell_flag(flag.option->name, absolute_if_there(path, folder)));
+    } else if (!word.string().starts_with('-') &&
+               (word.extension() == ".a" || word.extension() == ".o" || word.extension() == ".so")) {
+      result.push_back(absolute_if_there(word, folder));
+    } else {
+      result = joined(std::move(result), flag.words);
+    }
   }
-  return text;
+  return result;
 }
 
 std::string architecture_for(const Settings& settings) {
-  const std::string named = architecture_option(joined(settings.release.flags, settings.common_flags)).value_or("");
-  if (const std::size_t mark = named.find('_'); mark != std::string::npos) {
-    return "sm" + named.substr(mark, named.find(',', mark) - mark);
-  }
-  return settings.on_gpu() ? gpus().front().architecture : "sm_90";
+  const std::string of_device = settings.on_gpu() ? gpus().front().architecture : "sm_90";
+  return architecture_for_gpu(named_architectures(joined(settings.release.flags, settings.common_flags)), of_device)
+      .value_or(of_device);
 }
 
 DeviceChoice settle_device(const Settings& settings) {
@@ -142,9 +83,9 @@ Settings resolve(Settings settings) {
   if (settings.standard_input) settings.standard_input = settings.working_folder / *settings.standard_input;
   for (BuildSettings* build : {&settings.debug, &settings.release}) {
     build->nvcc = toolkit(build->nvcc).nvcc;
-    make_paths_absolute(build->flags, settings.working_folder);
+    build->flags = portable(build->flags, settings.working_folder);
   }
-  make_paths_absolute(settings.common_flags, settings.working_folder);
+  settings.common_flags = portable(settings.common_flags, settings.working_folder);
   settings.device = settle_device(settings);
   if (settings.architecture.empty()) settings.architecture = architecture_for(settings);
   return settings;
@@ -152,22 +93,29 @@ Settings resolve(Settings settings) {
 
 Flags nvcc_flags(const Settings& settings, Side side) {
   Flags flags = joined(settings.build(side).flags, settings.common_flags);
-  if (!architecture_option(flags)) flags.push_back("-arch=" + settings.architecture);
+  if (has_flag(flags, {"--device-debug"})) flags = without_flags(flags, link_time_flags());
+  // Without a GPU, nvcc takes `native` for its oldest architecture.
+  if (!settings.on_gpu()) flags = without_flags(flags, {"--gpu-architecture=native"});
+  if (!has_flag(flags, {"--gpu-architecture", "--generate-code"})) flags.push_back("-arch=" + settings.architecture);
+  return flags;
+}
+
+Flags device_code_flags(const Settings& settings, Side side) {
+  Flags flags = without_flags(nvcc_flags(settings, side), link_time_flags());
+  flags = without_role(without_role(flags, Role::phase), Role::architecture);
+  flags.push_back("-arch=" + settings.architecture);
   return flags;
 }
 
 Dialect dialect_of(const Settings& settings, Side side) {
   Dialect dialect = toolkit(settings.release.nvcc).dialect();
   dialect.architecture = settings.architecture;
-  const Flags flags = nvcc_flags(settings, side);
-  for (const Value& value : values_in(flags)) {
-    const std::string name(value.option->name);
-    const std::string text = flags[value.word].substr(value.offset);
-    if (name == "-std") dialect.flags.push_back("-std=" + text);
-    if (name == "-D" || name == "-U") dialect.flags.push_back(name + text);
-    for (const std::string& path : split_list(text)) {
-      if (name == "-I") dialect.flags.push_back(name + path);
-      if (name == "-isystem" || name == "-include") dialect.flags.insert(dialect.flags.end(), {name, path});
+  for (const NvccFlag& flag : parse_flags(nvcc_flags(settings, side))) {
+    for (const std::string& value : flag.values) {
+      const std::string name(flag.option->short_name);
+      if (name == "-std") dialect.flags.push_back("-std=" + value);
+      if (name == "-D" || name == "-U" || name == "-I") dialect.flags.push_back(name + value);
+      if (name == "-isystem" || name == "-include") dialect.flags.insert(dialect.flags.end(), {name, value});
     }
   }
   return dialect;

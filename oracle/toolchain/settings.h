@@ -50,6 +50,9 @@ Settings resolve(Settings settings);
 // The side's flags, the common ones, and -arch unless those name one.
 std::vector<std::string> nvcc_flags(const Settings& settings, Side side);
 
+// The same for -ptx or -cubin, which the caller adds: with no other phase, and only the settled architecture.
+std::vector<std::string> device_code_flags(const Settings& settings, Side side);
+
 Dialect dialect_of(const Settings& settings, Side side = Side::release);
 
 // What the side's flags define, by name.

@@ -47,7 +47,7 @@ std::string release_ptx(const JobOptions& job) {
   if (job.inputs.front().extension() == ".ptx") return input.source.text();
   const ScratchFolder scratch;
   write_file(scratch / "program.cu", input.source.text());
-  std::vector<std::string> words = nvcc_flags(input.settings, Side::release);
+  std::vector<std::string> words = device_code_flags(input.settings, Side::release);
   words.insert(words.begin(), {input.settings.release.nvcc, "-ptx", "program.cu"});
   const ProcessResult result = run({.arguments = words, .folder = scratch.path()});
   if (!result.succeeded()) throw UsageError("it does not compile:\n" + result.out + result.err);

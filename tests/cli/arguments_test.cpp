@@ -132,8 +132,8 @@ TEST(Settings, ResolvingMakesPathsAbsoluteAndSettlesTheArchitecture) {
   const Settings settings = resolve({.device = DeviceChoice::emulator,
                                      .common_flags = {"-Iinc/a", "-isystem", "../b", "-DN=2", "-std=c++20", "-lm"},
                                      .working_folder = "/home/x"});
-  EXPECT_THAT(nvcc_flags(settings, Side::release), ElementsAre("-O3", "-I/home/x/inc/a", "-isystem", "/home/b", "-DN=2",
-                                                               "-std=c++20", "-lm", "-arch=sm_90"));
+  EXPECT_THAT(nvcc_flags(settings, Side::release),
+              ElementsAre("-O3", "-I/home/x/inc/a", "-isystem=/home/b", "-DN=2", "-std=c++20", "-lm", "-arch=sm_90"));
   EXPECT_THAT(dialect_of(settings).flags, ElementsAre("-I/home/x/inc/a", "-isystem", "/home/b", "-DN=2", "-std=c++20"));
   EXPECT_TRUE(fs::exists(toolkit(settings.debug.nvcc).include_folder / "cuda_runtime.h"));
 }

@@ -6,6 +6,7 @@
 
 #include "helpers/programs.h"
 #include "oracle/run/examination.h"
+#include "oracle/run/executable.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -142,6 +143,47 @@ TEST_F(Project, LearnsBothBuildsFromTheirCommandsAndRunsThemItsWay) {
   EXPECT_EQ(examination.debug.output, "mode 1\n");
   EXPECT_EQ(examination.release.output, "mode 2\n");
   EXPECT_EQ(files(), before);
+}
+
+TEST_F(Project, ReadsEverySpellingOfABuildsFlags) {
+  write("main.cu", "int main() {}\n");
+  write("flags.rsp", "-DBIAS=100 -restrict");
+  write("compile_commands.json", R"([{"directory": ".", "file": "main.cu", "arguments": ["nvcc", "-DW=4,F(a\\,b)=a",
+    "--options-file=flags.rsp", "-ftz", "true", "-odir", "out", "-dlto", "-std=c++23", "-Xptxas", "-O1",
+    "-gencode", "arch=compute_80,code=sm_80", "--generate-code=arch=compute_90a,code=[sm_90a]", "-c", "main.cu"]}])");
+  const Input input = load({"compile_commands.json"});
+  EXPECT_EQ(input.source.text(), "#define W 4\n#define F(a,b) a\n#define BIAS 100\nint main() {}\n");
+  EXPECT_THAT(nvcc_flags(input.settings, Side::release),
+              ElementsAre("-O3", "--restrict", "-ftz=true", "-dlto", "-std=c++20", "-Xptxas=-O1", "-arch=sm_90a"));
+  EXPECT_THAT(nvcc_flags(input.settings, Side::debug), ::testing::Not(Contains("-dlto")));
+}
+
+TEST_F(Project, BuildsAHeaderThatIncludesItselfInAFolderWithAComma) {
+  settings_.working_folder = folder_ = scratch_ / "a,b";
+  write("app.cu", "#include <twice.h>\n#include <one.h>\nint main() { return twice(ONE) + twice(1.f) + twice(1.); }\n");
+  write("system/one.h", "#define ONE 1\n");
+  write("include/twice.h", R"(#if !defined(T)
+#define T int
+#include "twice.h"
+#undef T
+#define T float
+#define AGAIN
+#include "twice.h"
+#else
+T twice(T x) { return x + x + sizeof(T) / 8; }
+#ifdef AGAIN
+#undef AGAIN
+#undef T
+#define T double
+#include "twice.h"
+#endif
+#endif
+)");
+  settings_.common_flags = {"-Iinclude", "-isystem", folder_ / "system"};
+  const Input input = load({"app.cu"});
+  const Executable built = build_executable(input.source, input.settings, Side::release, Seconds(300));
+  ASSERT_TRUE(built.compiled()) << built.compiler.err;
+  EXPECT_EQ(run({.arguments = {built.program}}).code, 7);
 }
 
 }  // namespace

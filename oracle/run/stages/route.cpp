@@ -1,14 +1,14 @@
 #include "oracle/run/stages/route.h"
 
+#include "oracle/toolchain/nvcc_options.h"
 #include "support/files.h"
 
 namespace cushrink::compilation {
 
 Plan plan_for(const Settings& settings, Side side, Extent extent, const std::string& file_name) {
-  std::vector<std::string> flags = nvcc_flags(settings, side);
+  std::vector<std::string> flags = (extent == Extent::device ? device_code_flags : nvcc_flags)(settings, side);
   if (extent != Extent::program) {
-    std::erase_if(flags,
-                  [](const std::string& flag) { return flag == "-c" || flag == "--compile" || flag == "-cubin"; });
+    flags = without_flags(flags, {"--compile", "--cubin"});
     flags.emplace_back(extent == Extent::device ? "-cubin" : "-c");
   }
   return Plan::of(settings.build(side).nvcc, flags, file_name);
