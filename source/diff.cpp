@@ -13,16 +13,7 @@ using Lines = std::vector<std::string_view>;  // Each with its newline.
 
 constexpr std::size_t context = 3;
 
-struct Position {
-  std::size_t before = 0;
-  std::size_t after = 0;
-};
-
-// The lines from `begin` up to `end` differ.
-struct Change {
-  Position begin;
-  Position end;
-};
+using Position = LineChange::Position;
 
 Lines split_lines(std::string_view text) {
   Lines lines;
@@ -51,8 +42,24 @@ Position next_match(const Lines& before, const Lines& after, Position from) {
   return {before.size(), after.size()};
 }
 
-std::vector<Change> find_changes(const Lines& before, const Lines& after) {
-  std::vector<Change> changes;
+void append(std::string& out, char mark, const Lines& lines, std::size_t begin, std::size_t end) {
+  for (std::size_t i = begin; i < end; ++i) {
+    (out += mark) += lines[i];
+    if (!lines[i].ends_with('\n')) out += "\n\\ No newline at end of file\n";
+  }
+}
+
+// A tab tells patch where a name with spaces ends.
+std::string ended(std::string_view name) { return std::string(name) + (name.find(' ') == name.npos ? "" : "\t"); }
+
+std::string extent(std::size_t begin, std::size_t end) {
+  return fmt::format("{},{}", begin == end ? begin : begin + 1, end - begin);
+}
+
+}  // namespace
+
+std::vector<LineChange> find_changes(const Lines& before, const Lines& after) {
+  std::vector<LineChange> changes;
   for (Position at; at.before < before.size() || at.after < after.size();) {
     if (at.before < before.size() && at.after < after.size() && before[at.before] == after[at.after]) {
       at = {at.before + 1, at.after + 1};
@@ -64,26 +71,13 @@ std::vector<Change> find_changes(const Lines& before, const Lines& after) {
   return changes;
 }
 
-void append(std::string& out, char mark, const Lines& lines, std::size_t begin, std::size_t end) {
-  for (std::size_t i = begin; i < end; ++i) {
-    (out += mark) += lines[i];
-    if (!lines[i].ends_with('\n')) out += "\n\\ No newline at end of file\n";
-  }
-}
-
-std::string extent(std::size_t begin, std::size_t end) {
-  return fmt::format("{},{}", begin == end ? begin : begin + 1, end - begin);
-}
-
-}  // namespace
-
-std::string unified_diff(std::string_view before_text, std::string_view after_text, std::string_view name) {
+std::string unified_diff(std::string_view before_text, std::string_view after_text, std::string_view name,
+                         std::string_view new_name) {
   if (before_text == after_text) return {};
   const Lines before = split_lines(before_text);
   const Lines after = split_lines(after_text);
-  const std::vector<Change> changes = find_changes(before, after);
-  const char* name_end = name.find(' ') == std::string_view::npos ? "" : "\t";
-  std::string out = fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n", name, name_end);
+  const std::vector<LineChange> changes = find_changes(before, after);
+  std::string out = fmt::format("--- a/{}\n+++ b/{}\n", ended(name), ended(new_name.empty() ? name : new_name));
   for (auto first = changes.begin(); first != changes.end();) {
     auto last = first;
     while (last + 1 != changes.end() && last[1].begin.before - last->end.before <= 2 * context) ++last;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "source/file_form.h"
 #include "source/source.h"
 #include "source/tokens.h"
 #include "support/errors.h"
@@ -26,16 +27,10 @@ std::string read_input(const fs::path& path) {
 }
 
 std::string normalise(std::string_view bytes) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   std::string text;
   text.reserve(bytes.size() + 1);
-  for (const char byte : bytes) {
-    if (byte == '\n' && text.ends_with('\r')) text.pop_back();
-    text += byte;
-  }
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  const FileForm form(bytes);
+  for (const FileForm::Line& line : form.lines) text.append(line.text) += '\n';
   return text;
 }
 

@@ -118,7 +118,8 @@ std::vector<Fix> try_fixes(Lab& lab, std::vector<Attempt> attempts, const Findin
       const bool brings_another = drift(results[i].findings, {}, lab.examination.findings).has_value();
       if (!agree(results[i]) || brings_another || removes_fault != removing || (agreed_before && !removing)) continue;
       if (std::ranges::count(fixes, attempts[i].summary, &Fix::summary) > 0) continue;
-      fixes.push_back({attempts[i].summary, make_patch(lab.source, attempts[i].edit), removes_fault});
+      fixes.push_back(
+          {attempts[i].summary, make_patch(lab.source, attempts[i].edit, lab.settings.project_folder), removes_fault});
     }
   }
   return fixes;

@@ -70,13 +70,14 @@ void locate(Lab& lab, Remedy remedy, bool known_to_cure, Cause& cause) {
   }
   if (lab.depth != Depth::advice || remedy.fix.empty()) return;
   if (remedy.is_due_everywhere) {
-    cause.fixes.push_back({remedy.fix, make_patch(lab.source, remedy.edit()), true});
+    cause.fixes.push_back({remedy.fix, make_patch(lab.source, remedy.edit(), lab.settings.project_folder), true});
     return;
   }
   const Probe alone = probe_of(lab, remedy, *needed, *needed + 1);
   const bool alone_cures = *needed == 0 || agree(lab.run_quietly({&alone, 1}, false).front());
   cause.fixes.push_back(
-      {remedy.fix, make_patch(lab.source, remedy.edit(alone_cures ? *needed : 0, *needed + 1)), true});
+      {remedy.fix,
+       make_patch(lab.source, remedy.edit(alone_cures ? *needed : 0, *needed + 1), lab.settings.project_folder), true});
 }
 
 }  // namespace cushrink::cause

@@ -11,6 +11,8 @@ namespace {
 
 using Words = std::set<std::string, std::less<>>;
 
+constexpr std::string_view renaming_mark = "_in_file";  // The file's number follows.
+
 struct Changes {
   Words renamed;
   std::vector<Edit> edits;
@@ -76,11 +78,23 @@ void resolve_clashes(std::vector<Source>& files) {
   std::vector<Changes> changes = plan_changes(files);
   Words later;
   for (std::size_t i = files.size(); i-- > 0;) {
-    add_renamings(files[i], "_in_file" + std::to_string(i + 1), changes[i]);
+    add_renamings(files[i], std::string(renaming_mark) + std::to_string(i + 1), changes[i]);
     const Source parts[] = {files[i].apply(changes[i].edits), Source(macro_endings(files[i], later))};
     later.merge(words_in(files[i]));
     files[i] = Source::join(parts);
   }
+}
+
+std::string with_own_names(std::string_view text, std::string_view file) {
+  std::string result;
+  std::size_t done = 0;
+  for (const Token& token : tokenize(text)) {
+    const std::size_t mark = token.text.rfind(renaming_mark);
+    if (token.kind != Token::Kind::identifier || mark == text.npos || file.find(token.text) != file.npos) continue;
+    result += text.substr(done, token.range.begin + mark - done);
+    done = token.range.end;
+  }
+  return result.append(text.substr(done));
 }
 
 }  // namespace cushrink

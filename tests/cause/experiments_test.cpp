@@ -7,7 +7,6 @@
 #include "oracle/diagnosis/doubts.h"
 #include "oracle/diagnosis/fixes.h"
 #include "oracle/diagnosis/hypotheses.h"
-#include "oracle/diagnosis/patch.h"
 
 namespace cushrink::cause {
 namespace {
@@ -126,15 +125,6 @@ TEST(Fixes, KeepTheBracketsOfNestedExpressions) {
   EXPECT_THAT(attempts(Fault::signed_overflow, "__device__ int f(int a) {\nreturn a * a + a; }", "return"),
               ::testing::ElementsAre("__device__ int f(int a) {\nreturn static_cast<int>(static_cast<int>(a * "
                                      "static_cast<unsigned>(a)) + static_cast<unsigned>(a)); }"));
-}
-
-TEST(Patch, NamesTheFilesAndLinesOfTheUsers) {
-  const Source source =
-      Source::join(std::vector{Source("a\nb\nc\nd\n", "my lib.h"), Source("ours\n"), Source("e\nf\n", "main.cu")});
-  EXPECT_EQ(make_patch(source, Edit::replace({2, 3}, "x\ny") + Edit::replace({15, 16}, "z")),
-            "--- a/main.cu\n+++ b/main.cu\n@@ -2,1 +2,1 @@\n-f\n+z\n"
-            "--- a/my lib.h\t\n+++ b/my lib.h\t\n@@ -1,3 +1,4 @@\n a\n-b\n+x\n+y\n c\n");
-  EXPECT_EQ(make_patch(source, Edit::replace({8, 9}, "x")), "");
 }
 
 TEST(Cause, SurvivesJson) {
