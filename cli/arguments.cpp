@@ -22,6 +22,7 @@ constexpr const char* examples = R"(Examples:
   cushrink app.cu                           reduce it into cushrink-out/repro.cu
   cushrink check app.cu -- -std=c++20       only say whether the builds differ, and why
   cushrink my-project --arg data.txt        reduce a CMake project
+  cushrink --run 'python test.py'           cut the faulty kernel out of a running program
   cushrink app.cu --time-limit 8h -o night  stop by the morning; `cushrink resume night` goes on
   cushrink corpus minimize failures -o bugs one reproducer for each bug in a folder
   cushrink ./test.sh crash.cu               reduce in place under a C-Reduce test
@@ -102,6 +103,7 @@ void complete(Invocation& invocation, const Words& nvcc_flags) {
   JobOptions& job = invocation.job;
 
   job.settings.common_flags = nvcc_flags;
+  if (job.folder.empty() && verb == Verb::capture) job.folder = "cushrink-capture";
   if (job.folder.empty() && verb != Verb::check) job.folder = "cushrink-out";
   if (verb == Verb::script) complete_script(invocation);
 }

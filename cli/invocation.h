@@ -11,7 +11,7 @@ namespace cushrink {
 
 // What the command line asks for.
 struct Invocation {
-  enum class Verb { reduce, check, resume, status, minimize, replay, doctor, script, list_passes, task };
+  enum class Verb { reduce, check, resume, status, minimize, replay, doctor, script, list_passes, task, capture };
 
   Verb verb = Verb::reduce;
   JobOptions job;  // Every verb but `script` takes its paths and settings from here.

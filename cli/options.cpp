@@ -92,22 +92,31 @@ void toolchain_options(CLI::App& app, Settings& to) {
   text(app, "--release-nvcc", "PATH", "The compiler of the release build alone", to.release.nvcc);
 }
 
+void watching_options(CLI::App& app, Settings& to) {
+  app.option_defaults()->group("Projects and watched commands");
+  text(app, "--run", "COMMAND", "The shell command that runs it. With no INPUT, its kernels are watched.",
+       to.run_command);
+  text(app, "--build-release", "COMMAND", "The shell command that makes the release build", to.release.command);
+  text(app, "--target", "NAME", "The executable of a CMake project that has several", to.target);
+  repeatable(app, "--cmake-arg", "ARG", "For configuring a CMake project", append_to(to.cmake_arguments));
+  text(app, "--kernel", "REGEX", "Look only at these kernels", to.kernel_pattern);
+  text(app, "--fails-with", "REGEX", "The failure is a line of output that matches", to.failure_pattern);
+  repeatable(app, "--arg", "A", "An argument of the program", append_to(to.arguments));
+  text(app, "--stdin", "FILE", "The program's standard input (default: empty)", to.standard_input)
+      ->check(CLI::Validator(CLI::ExistingFile).description(""));
+}
+
 void program_options(CLI::App& app, Settings& to) {
   toolchain_options(app, to);
+  watching_options(app, to);
   app.option_defaults()->group("The two builds");
   value(app, "--debug-flags", "FLAGS", "nvcc's flags for the debug build (default: -g -G -O0)",
         [&to](const std::string& flags) { to.debug.flags = shell_split(flags); });
   value(app, "--release-flags", "FLAGS", "nvcc's flags for the release build (default: -O3)",
         [&to](const std::string& flags) { to.release.flags = shell_split(flags); });
-  text(app, "--target", "NAME", "The executable of a CMake project that has several", to.target);
   text(app, "--build-debug", "COMMAND", "The shell command that makes the debug build", to.debug.command);
-  text(app, "--build-release", "COMMAND", "The shell command that makes the release build", to.release.command);
-  text(app, "--run", "COMMAND", "The shell command that runs what those two build", to.run_command);
 
-  app.option_defaults()->group("Running and comparing");
-  repeatable(app, "--arg", "A", "An argument of the program", append_to(to.arguments));
-  text(app, "--stdin", "FILE", "The program's standard input (default: empty)", to.standard_input)
-      ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  app.option_defaults()->group("Comparing");
   repeatable(app, "--compare-file", "FILE", "Also compare a file that it writes", append_to(to.compared_files));
   repeatable(app, "--ignore", "REGEX", "Leave matching lines out of the comparison", append_to(to.ignored_patterns));
   app.add_option("--tolerance", to.tolerance, "Numbers within this relative distance are equal (default: 0)")
@@ -131,7 +140,7 @@ CLI::App& verb(CLI::App& parent, Invocation& to, Verb which, const std::string& 
 }
 
 void job_verbs(CLI::App& app, Invocation& to) {
-  const std::string input_help = "Source files, a CMake project's folder, or a compile_commands.json";
+  const std::string input_help = "Source files, a CMake project's folder, a compile_commands.json, or a capture";
   CLI::App& reduce = verb(app, to, Verb::reduce, "reduce", "Shrink a program and name its fault (the default verb)");
   reduce.footer(
       "Words after -- go to nvcc in both builds.\n\nExample:\n  cushrink reduce app.cu --arg 512 -- -Iinclude");
@@ -148,6 +157,14 @@ void job_verbs(CLI::App& app, Invocation& to) {
   output_options(check, to, "Write the reports there (default: write nothing)");
   running_options(check, to);
   program_options(check, to.job.settings);
+
+  CLI::App& capture = verb(app, to, Verb::capture, "capture", "Record a command's kernels, to reduce them anywhere");
+  capture.footer("Example:\n  cushrink capture --run 'python test.py' -o bug && cushrink reduce bug");
+  paths(capture, "PROJECT", "A folder to build first, with CMake or --build-release", to.job.inputs);
+  output_options(capture, to, "Where the capture goes (default: cushrink-capture)");
+  running_options(capture, to);
+  toolchain_options(capture, to.job.settings);
+  watching_options(capture, to.job.settings);
 
   CLI::App& resume = verb(app, to, Verb::resume, "resume", "Continue a stopped reduction");
   text(resume, "DIR", "", "The reduction's folder (default: cushrink-out)", to.job.folder)->multi_option_policy();

@@ -10,8 +10,10 @@
 #include "reducer/batch/corpus_report.h"
 #include "reducer/batch/replay.h"
 #include "reducer/batch/slurm.h"
+#include "reducer/job/capture_job.h"
 #include "report/report.h"
 #include "report/text.h"
+#include "source/symbol_name.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/stop.h"
@@ -52,6 +54,21 @@ ExitCode job(const Invocation& invocation) {
   const Report report = with_progress(invocation, [&](const Listener& to) { return run_job(invocation, to); });
   print_result(invocation, terminal_summary(report, invocation.job.folder), json_report(report));
   return exit_code(invocation.verb == Verb::script || report.has_fault(), report.finished);
+}
+
+ExitCode capture_launches(const Invocation& invocation) {
+  const fs::path& folder = invocation.job.folder;
+  const capture::Capture captured =
+      with_progress(invocation, [&](const Listener& to) { return capture_command(invocation.job, to); });
+  std::string summary = fmt::format("`{}` ended with {}.\n", captured.command, captured.ending);
+  for (const capture::CapturedKernel& kernel : captured.kernels) {
+    summary += fmt::format("  {}: {} recorded, with its {}\n", name_without_parameters(kernel.name),
+                           kernel.launches.size(), kernel.text().is_ptx ? "PTX" : "source");
+  }
+  for (const std::string& note : captured.notes) summary += note + '\n';
+  summary += fmt::format("Next:     {}\n", shell_join({"cushrink", "reduce", folder}));
+  print_result(invocation, printable(summary), read_file(folder / "capture.json"));
+  return ExitCode::success;
 }
 
 ExitCode show_status(const Invocation& invocation) {
@@ -115,6 +132,8 @@ ExitCode perform(const Invocation& invocation) {
   const bool limit_is_the_jobs = invocation.slurm && invocation.verb == Verb::reduce;
   if (invocation.time_limit && !limit_is_the_jobs) stop_after(*invocation.time_limit);
   switch (invocation.verb) {
+    case Verb::capture:
+      return capture_launches(invocation);
     case Verb::status:
       return show_status(invocation);
     case Verb::minimize:

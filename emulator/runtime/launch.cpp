@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "emulator/runtime/observe.h"
 #include "emulator/runtime/protocol.h"
 #include "emulator/runtime/runtime.h"
 #include "emulator/runtime/traced_finding.h"
@@ -43,6 +44,7 @@ void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchR
   static const std::uint64_t skim = protocol::number_setting(protocol::skim_variable, UINT64_MAX);
   static auto* const spent_by_kernel = new std::map<std::string, std::uint64_t>;
   std::uint64_t& spent = (*spent_by_kernel)[request.kernel];
+  observe(runtime, module, request);
   if (spent >= skim) return note_skimmed(launch);
   const std::uint64_t left = budget - std::min(budget, instructions);
   request.budget = std::min(left, skim - spent);

@@ -27,6 +27,8 @@ struct Launch {
   std::size_t stack_limit = 1024;
   std::vector<std::vector<std::byte>> parameters;
   std::vector<Buffer> buffers;  // Those that the parameters and the variables lead to, and the variables.
+  emulator::Dim3 cluster;
+  bool cooperative = false;
 };
 
 // Records the launches that may hold the fault, as the sound build made them, and offers each to `take` until it says

@@ -45,6 +45,9 @@ CompileCommand parse_compile_command(std::vector<std::string> words, const fs::p
 bool is_source_file(const fs::path& path);
 bool is_nvcc(const std::string& compiler);
 
+// Tools such as `find` look past the recorder, so the folder is copied ahead. What is left out comes when it is opened.
+void copy_ahead(const fs::path& folder, const Sandbox& sandbox);
+
 // These throw UsageError.
 Both<Build> read_cmake_project(const fs::path& folder, const Settings& settings);
 Build read_compilation_database(const fs::path& file, const Settings& settings);

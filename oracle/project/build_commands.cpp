@@ -14,27 +14,6 @@
 namespace cushrink {
 namespace {
 
-// Tools such as `find` look past the recorder, so the folder is copied ahead. What is left out comes when it is opened.
-void copy_ahead(const fs::path& folder, const Sandbox& sandbox) {
-  constexpr std::uintmax_t largest_file = 1 << 20;
-  int files_left = 20000;
-  std::error_code ignored;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
-       entry != end && files_left-- > 0; entry.increment(ignored)) {
-    throw_if_stopped();
-    const fs::path& path = entry->path();
-    if (entry->is_directory(ignored)) {
-      if (path.filename() == ".git" || path == sandbox.root() || fs::exists(path / "CMakeCache.txt", ignored)) {
-        entry.disable_recursion_pending();
-      } else {
-        fs::create_directory(sandbox.place(path), ignored);
-      }
-    } else if (entry->file_size(ignored) <= largest_file) {
-      fs::copy_file(path, sandbox.place(path), ignored);
-    }
-  }
-}
-
 std::vector<CompileCommand> commands_in(const std::string& trace) {
   std::vector<CompileCommand> commands;
   for (const std::string_view line : lines_of(trace)) {
@@ -138,6 +117,26 @@ Build watch(const fs::path& folder, const Settings& settings, Side side) {
 }
 
 }  // namespace
+
+void copy_ahead(const fs::path& folder, const Sandbox& sandbox) {
+  constexpr std::uintmax_t largest_file = 1 << 20;
+  int files_left = 20000;
+  std::error_code ignored;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
+       entry != end && files_left-- > 0; entry.increment(ignored)) {
+    throw_if_stopped();
+    const fs::path& path = entry->path();
+    if (entry->is_directory(ignored)) {
+      if (path.filename() == ".git" || path == sandbox.root() || fs::exists(path / "CMakeCache.txt", ignored)) {
+        entry.disable_recursion_pending();
+      } else {
+        fs::create_directory(sandbox.place(path), ignored);
+      }
+    } else if (entry->file_size(ignored) <= largest_file) {
+      fs::copy_file(path, sandbox.place(path), ignored);
+    }
+  }
+}
 
 Both<Build> watch_build_commands(const fs::path& folder, const Settings& settings) {
   if (settings.debug.command.empty() || settings.release.command.empty())

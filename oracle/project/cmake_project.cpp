@@ -128,12 +128,11 @@ Build configure(const fs::path& folder, const Settings& settings, Side side) {
                                  "-DCMAKE_CUDA_COMPILER=" + settings.build(side).nvcc.string(),
                                  "-DCMAKE_CUDA_ARCHITECTURES=" + settings.architecture.substr(3)};
   words.insert(words.end(), {"-G", find_program("make") ? "Unix Makefiles" : "Ninja"});
+  words.insert(words.end(), settings.cmake_arguments.begin(), settings.cmake_arguments.end());
   const ProcessResult result = run(sandbox->command(words));
   if (!result.succeeded()) {
-    throw UsageError(
-        fmt::format("CMake cannot configure {}. If it needs options, give its compile_commands.json, or "
-                    "--build-debug and --build-release.\n{}",
-                    folder.string(), sandbox->hide(result.err)));
+    throw UsageError(fmt::format("CMake cannot configure {}. If it needs options, give each with --cmake-arg.\n{}",
+                                 folder.string(), sandbox->hide(result.err)));
   }
   const Reply reply(sandbox->folder(), build_folder);
   Build build = reply.build_of(reply.executable(settings.target, folder));

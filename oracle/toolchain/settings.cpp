@@ -157,6 +157,9 @@ void for_each_field(AnySettings& settings, Visit visit) {
   visit("tolerance", settings.tolerance);
   visit("emulator_is_reference", settings.emulator_is_reference);
   visit("jobs", settings.jobs);
+  visit("cmake_arguments", settings.cmake_arguments);
+  visit("kernel_pattern", settings.kernel_pattern);
+  visit("failure_pattern", settings.failure_pattern);
 }
 
 }  // namespace
@@ -167,7 +170,7 @@ void to_json(nlohmann::json& json, const Settings& settings) {
 }
 
 void from_json(const nlohmann::json& json, Settings& settings) {
-  for_each_field(settings, [&](const char* name, auto& field) { json.at(name).get_to(field); });
+  for_each_field(settings, [&](const char* name, auto& field) { field = json.value(name, field); });
   if (json.contains("standard_input")) settings.standard_input = json["standard_input"].get<fs::path>();
 }
 

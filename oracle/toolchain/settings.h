@@ -38,6 +38,9 @@ struct Settings {
   double tolerance = 0;
   bool emulator_is_reference = false;
   unsigned jobs = 1;
+  std::vector<std::string> cmake_arguments;
+  std::string kernel_pattern;   // --kernel. Empty selects all.
+  std::string failure_pattern;  // --fails-with.
 
   const BuildSettings& build(Side side) const { return side == Side::debug ? debug : release; }
   bool on_gpu() const { return device == DeviceChoice::gpu; }
