@@ -164,7 +164,7 @@ LaunchResult Device::launch(const Module& module, const LaunchRequest& request) 
   } catch (const std::bad_alloc&) {
     status = Status::launch_failure;
   }
-  if (launch) launch->result.footprint = launch->touched.footprint(launch->findings);
+  if (launch) launch->result.footprint = launch->touched.footprint();
   LaunchResult result = launch ? std::move(launch->result) : LaunchResult{};
   result.status = status;
   state_->cycles += result.warp_instructions;

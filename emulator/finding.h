@@ -35,7 +35,8 @@ struct Site {
   bool atomic = false;
 };
 
-// Something that the checker saw. One is kept for each kind and pair of lines.
+// Something that the checker saw. One is kept for each kind and pair of lines. A line in another file than the kernel
+// counts together with the calls that led there.
 struct Finding {
   enum class Kind {
     shared_race,
@@ -73,6 +74,7 @@ struct Finding {
     missing_wgmma_wait,
     barrier_not_set_up,
     wrong_phase,
+    missing_proxy_fence,  // fence.proxy.async, between a store and the bulk copy that reads it.
   };
 
   Kind kind = Kind::shared_race;
@@ -81,8 +83,9 @@ struct Finding {
   Site site;                  // For an uninitialised value: where it decided a branch, an address or an output.
   std::optional<Site> other;  // The earlier access of a race, or where an uninitialised value was first read.
   Relation relation = Relation::none;  // The widest, if the pair of lines races in several ways.
-  bool same_value = false;             // Both sides only ever stored what was already there.
+  bool same_value = false;             // Both sides write, and the later always stored what the earlier had.
   Detail detail = Detail::none;
+  bool warning = false;  // Only an acquiring fence is missing. That is undefined, but common, and mostly works.
 };
 
 // As in report.json: "shared-race".

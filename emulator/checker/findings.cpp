@@ -3,12 +3,30 @@
 #include "emulator/machine/launch.h"
 
 namespace cushrink::emulator {
+namespace {
 
 constexpr std::size_t most_site_pairs = 1 << 16;
 
+// From the innermost line to the first that is in the kernel's own file.
+std::vector<std::pair<std::string, int>> lines_of(const Site& site) {
+  std::vector<std::pair<std::string, int>> lines;
+  for (const Location& location : site.stack) {
+    lines.emplace_back(location.file, location.line);
+    if (location.file == site.stack.back().file) break;
+  }
+  return lines;
+}
+
+bool is_graver(Finding::Relation relation, Findings::Traits traits, const Finding& known) {
+  return std::tuple(!traits.warning, relation, !traits.same_value, traits.detail != Finding::Detail::none) >
+         std::tuple(!known.warning, known.relation, !known.same_value, known.detail != Finding::Detail::none);
+}
+
+}  // namespace
+
 Finding::Relation relation_of(ThreadId a, ThreadId b) {
   using enum Finding::Relation;
-  return a == b ? none : (a ^ b) < warp_size ? lanes : (a ^ b) < max_block_threads ? warps : blocks;
+  return a == b ? none : in_one_warp(a, b) ? lanes : in_one_block(a, b) ? warps : blocks;
 }
 
 std::string_view name(Finding::Kind kind) {
@@ -42,27 +60,46 @@ std::string_view name(Finding::Detail detail) {
       "missing-wgmma-wait",
       "barrier-not-set-up",
       "wrong-phase",
+      "missing-proxy-fence",
   };
   return names[static_cast<int>(detail)];
 }
 
-bool Findings::is_new(Finding::Kind kind, SiteId site, SiteId other) {
-  const SitePair pair{kind, site, other};
-  if (!launch_.check || pair == latest_ || seen_sites_.size() > most_site_pairs) return false;
-  latest_ = pair;
-  return seen_sites_.insert(pair).second;
+bool Findings::is_new(Finding::Kind kind, Event event, Event other, Traits traits) {
+  if (!launch_.check) return false;
+  const SitePair pair{kind, event.site, other.site};
+  if (latest_ == nullptr || latest_->first != pair) {
+    if (by_sites_.size() >= most_site_pairs && !by_sites_.contains(pair)) return false;
+    const auto [entry, added] = by_sites_.try_emplace(pair);
+    latest_ = &*entry;
+    if (added) return true;
+  }
+  if (other.site == no_site) return false;
+  Finding& known = launch_.result.findings[latest_->second];
+  if (is_graver(relation_of(event.thread, other.thread), traits, known)) return true;
+  known.same_value &= traits.same_value;
+  return false;
 }
 
 Site Findings::site_of(Event event) const {
   const Sites& sites = launch_.machine.sites;
   const Instruction& instruction = sites.instruction(event.site);
-  return {sites.stack(event.site), index_in(launch_.request.grid, event.thread / max_block_threads),
-          index_in(launch_.request.block, event.thread % max_block_threads), instruction.writes,
+  // The numbers of threads wrap round, and stand for the latest block that had them.
+  const std::uint64_t latest = launch_.started_blocks - 1;
+  const std::uint64_t block = latest - (latest - event.thread / max_block_threads) % numbered_blocks;
+  return {sites.stack(event.site), launch_.grid.block(block),
+          index_in(launch_.request.block, event.thread % max_block_threads), event.writes.value_or(instruction.writes),
           instruction.strength == Strength::atomic};
 }
 
-Finding Findings::describe(Finding::Kind kind, Event event, Event other, std::string message) const {
-  Finding finding{kind, std::move(message), launch_.request.kernel, site_of(event)};
+Finding Findings::describe(Finding::Kind kind, Event event, Event other, std::string message, Traits traits) const {
+  Finding finding{.kind = kind,
+                  .message = std::move(message),
+                  .kernel = launch_.request.kernel,
+                  .site = site_of(event),
+                  .same_value = traits.same_value,
+                  .detail = traits.detail,
+                  .warning = traits.warning};
   if (other.site == no_site) return finding;
   finding.other = site_of(other);
   finding.relation = relation_of(event.thread, other.thread);
@@ -70,14 +107,18 @@ Finding Findings::describe(Finding::Kind kind, Event event, Event other, std::st
 }
 
 void Findings::add(Finding finding) {
-  const auto line_of = [](const Site& site) {
-    return site.stack.empty() ? Line{} : Line{site.stack[0].file, site.stack[0].line};
-  };
-  const Line line = line_of(finding.site);
-  const Line other = finding.other ? line_of(*finding.other) : Line{};
-  if (!seen_lines_.emplace(finding.kind, std::min(line, other), std::max(line, other)).second) return;
-  launch_.result.findings.push_back(std::move(finding));
-  if (launch_.request.stop_at_first_finding) throw Halt{Status::success};
+  std::vector<Finding>& findings = launch_.result.findings;
+  const Lines lines = lines_of(finding.site);
+  const Lines other = finding.other ? lines_of(*finding.other) : Lines{};
+  const auto [entry, added] =
+      by_lines_.try_emplace({finding.kind, std::min(lines, other), std::max(lines, other)}, findings.size());
+  latest_->second = entry->second;
+  if (added) findings.push_back(finding);
+  Finding& known = findings[entry->second];
+  const bool same_value = known.same_value && finding.same_value;
+  if (is_graver(finding.relation, {finding.detail, same_value, finding.warning}, known)) known = std::move(finding);
+  known.same_value = same_value;
+  if (launch_.request.stop_at_first_finding && !known.warning) throw Halt{Status::success};
 }
 
 }  // namespace cushrink::emulator

@@ -12,17 +12,28 @@ namespace cushrink::emulator {
 
 // Advances at every synchronisation. Threads take turns, so one clock serves the whole device.
 using Time = std::uint32_t;
+// The times from here on are the numbers of asynchronous operations, which no barrier leaves behind.
+constexpr Time first_async_time = Time{1} << 31;
+constexpr Time never = ~Time{0};
 
-// The block's number, then ten bits for the thread within it.
+// How many blocks started before the thread's own, then ten bits for the thread within it. It wraps round.
 using ThreadId = std::uint32_t;
 constexpr unsigned max_block_threads = 1024;
+constexpr std::uint64_t numbered_blocks = (std::uint64_t{1} << 32) / max_block_threads;
+
+inline bool in_one_block(ThreadId a, ThreadId b) { return (a ^ b) < max_block_threads; }
+inline bool in_one_warp(ThreadId a, ThreadId b) { return (a ^ b) < warp_size; }
 
 struct AccessRecord {
   ThreadId thread;
   Time time;
-  std::uint32_t site : 29;
+  std::uint32_t site : 27;
   std::uint32_t strength : 2;
   std::uint32_t writes : 1;
+  std::uint32_t narrow : 1;        // Its scope is less than the device.
+  std::uint32_t value_stands : 1;  // The writes that raced with it since have stored the same value.
+
+  bool is_async() const { return time >= first_async_time; }
 };
 
 // The last write to a location, and two other accesses that a later one may race with.
@@ -59,19 +70,26 @@ class History {
  public:
   explicit History(std::size_t size) : words_(size / 4 + 1), bytes_(size + 4) {}
 
+  // `visit` gets the cell, its offset and its width.
   template <typename Visit>
-  void for_each_cell(std::size_t offset, unsigned bytes, Visit visit) {
-    if (bytes < 4) split(offset / 4);
-    for (const std::size_t end = offset + bytes; offset < end;) {
+  [[gnu::always_inline]] void for_each_cell(std::size_t offset, std::size_t bytes, Visit visit) {
+    const std::size_t end = offset + bytes;
+    if ((offset | end) % 4 != 0) split_ends(offset, end);
+    while (offset < end) {
       Cell& word = words_[offset / 4];
       const bool whole = word.write.time != split_mark;
-      visit(whole ? word : bytes_[offset]);
+      visit(whole ? word : bytes_[offset], offset, whole ? 4 : 1);
       offset += whole ? 4 : 1;
     }
   }
 
  private:
   static constexpr Time split_mark = ~Time{0};
+
+  void split_ends(std::size_t begin, std::size_t end) {
+    if (begin % 4 != 0) split(begin / 4);
+    if (end % 4 != 0) split(end / 4);
+  }
 
   void split(std::size_t word) {
     if (words_[word].write.time == split_mark) return;

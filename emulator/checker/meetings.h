@@ -8,29 +8,26 @@
 
 namespace cushrink::emulator {
 
-// When each of up to 32 members last synchronised with each other one, directly or through a third: the lanes of a
-// warp, or the warps of a block.
+// When each lane of a warp last met each other one, directly or through a third.
 class Meetings {
  public:
-  // What `other` did before this time is ordered before what `member` does now.
-  Time last(unsigned member, unsigned other) const { return pairs_.empty() ? all_ : pairs_[member][other]; }
-  Time last_of_all() const { return all_; }
+  // What `other` did before this time is ordered before what `lane` does now.
+  Time last(unsigned lane, unsigned other) const { return pairs_.empty() ? all_ : pairs_[lane][other]; }
 
   void meet_all(Time now) {
     all_ = now;
     pairs_.clear();
   }
 
-  // The `listeners` learn all that the `speakers` know.
-  void meet(Lanes speakers, Lanes listeners, Time now) {
+  void meet(Lanes lanes, Time now) {
     Times known;
     known.fill(all_);
     pairs_.resize(warp_size, known);
-    for (const unsigned speaker : LanesOf{speakers}) {
-      for (unsigned i = 0; i < warp_size; ++i) known[i] = std::max(known[i], pairs_[speaker][i]);
-      known[speaker] = now;
+    for (const unsigned lane : LanesOf{lanes}) {
+      for (unsigned i = 0; i < warp_size; ++i) known[i] = std::max(known[i], pairs_[lane][i]);
+      known[lane] = now;
     }
-    for (const unsigned listener : LanesOf{listeners}) pairs_[listener] = known;
+    for (const unsigned lane : LanesOf{lanes}) pairs_[lane] = known;
   }
 
  private:

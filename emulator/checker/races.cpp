@@ -1,178 +1,293 @@
 #include "emulator/checker/races.h"
 
+#include "emulator/checker/race_messages.h"
+#include "emulator/instructions/transfer.h"
 #include "emulator/machine/launch.h"
 
 namespace cushrink::emulator {
 namespace {
 
-bool in_one_block(ThreadId a, ThreadId b) { return (a ^ b) < max_block_threads; }
-bool in_one_warp(ThreadId a, ThreadId b) { return (a ^ b) < warp_size; }
-
-// Of three accesses that are not ordered, the two whose threads are farthest apart are the likeliest to race later.
-template <typename Ordered>
-[[gnu::always_inline]] inline void remember(Cell& cell, const AccessRecord& access, const Ordered& ordered) {
-  auto& [first, second] = cell.others;
-  if (ordered(first)) {
-    first = access;
-  } else if ((access.thread ^ first.thread) >= (second.thread ^ first.thread) || ordered(second)) {
-    second = access;
-  }
+bool can_race(const Region& region) {
+  return region.use != Region::Use::constant && region.use != Region::Use::parameters &&
+         region.use != Region::Use::scratch;
 }
 
-// Atomics are made for this. Volatile accesses count when one thread waits for another's flag, but not when two
-// threads write, nor when the lanes of a warp pass values without a fence and trust to lockstep.
-bool is_signalling(const AccessRecord& earlier, const AccessRecord& access, const Warp& warp) {
-  const auto [weaker, stronger] = std::minmax({Strength(earlier.strength), Strength(access.strength)});
-  if (weaker == Strength::plain) return false;
-  if (stronger == Strength::atomic) return true;
-  if (earlier.writes && access.writes) return false;
-  const ThreadId writer = earlier.writes ? earlier.thread : access.thread;
-  return !in_one_warp(earlier.thread, access.thread) || warp.fenced[writer % warp_size] != 0;
-}
+bool is_plain(const AccessRecord& record) { return Strength(record.strength) == Strength::plain; }
+bool is_atomic(const AccessRecord& record) { return Strength(record.strength) == Strength::atomic; }
 
 }  // namespace
 
-Races::Races(Launch& launch) : launch_(launch), now_(launch.machine.now) {
-  if (now_ > Time{1} << 31) {
-    launch.machine.memory.forget_histories();
-    now_ = 0;
+// One instruction's way through the history of one region.
+class Races::Visit {
+ public:
+  Visit(Races& races, const Context& context, Region& region, Manner manner)
+      : races_(races),
+        context_(context),
+        warp_(context.warp),
+        region_(region),
+        shared_(region.use == Region::Use::shared),
+        horizon_(!shared_                                 ? races.launch_start()
+                 : warp_.block->cluster->block_count == 1 ? warp_.block->met
+                                                          : warp_.block->cluster->started),
+        access_{.time = manner.operation != 0 ? manner.operation : races.now(),
+                .site = context.site(),
+                .strength = static_cast<unsigned>(manner.strength),
+                .writes = manner.writes} {}
+
+  void describe(const Instruction& instruction, Lanes lanes, const PerLane<std::size_t>& offsets) {
+    access_.narrow = instruction.scope != Scope::device;
+    non_coherent_ = instruction.non_coherent && !shared_;
+    lanes_ = lanes;
+    offsets_ = &offsets;
   }
-  started_ = ++now_;
-}
 
-void Races::start(Block& block) { block.meetings.meet_all(++now_); }
+  template <bool Writes>
+  [[gnu::always_inline]] void run(unsigned lane, std::size_t offset, std::size_t bytes) {
+    if (shared_ && offset < reserved_shared_bytes) return;
+    lane_ = lane;
+    access_.thread = warp_.first_thread + lane;
+    region_.history.for_each_cell(offset, bytes, [&](Cell& cell, std::size_t at, unsigned width) {
+      bool follows_write = true;
+      if (cell.write.time >= horizon_) {
+        follows_write = met(cell.write, warp_, lane) || judge(cell.write, {at, width}, true);
+        if (!Writes && non_coherent_ && follows_write) report_stale(cell.write);
+      }
+      for (AccessRecord& other : cell.others) {
+        if ((Writes || other.writes) && other.time >= horizon_ && !met(other, warp_, lane))
+          judge(other, {at, width}, other.value_stands);
+      }
+      if constexpr (!Writes) {
+        remember(cell, access_);
+      } else if (cell.write.time < horizon_ || (follows_write && is_plain(access_))) {
+        cell.write = access_;
+      } else {
+        overwrite(cell, follows_write, {at, width});
+      }
+    });
+  }
 
-bool Races::published(const AccessRecord& earlier, bool same_block) const {
-  const auto covers = [&](const Published& times) {
-    return earlier.time < (!earlier.writes ? times.reads : same_block ? times.to_block : times.to_device);
+  // The thread acts on a flag that it reads. It then comes after the writes that made the flag, and may reset it.
+  bool listens = false;
+
+ private:
+  struct Bytes {
+    std::size_t offset;
+    unsigned width;
   };
-  const auto block = published_by_block_.find(earlier.thread / max_block_threads);
-  if (block != published_by_block_.end() && covers(block->second)) return true;
-  const auto warp = published_by_warp_.find(earlier.thread / warp_size);
-  return warp != published_by_warp_.end() && covers(warp->second[earlier.thread % warp_size]);
-}
 
-inline bool Races::ordered(const AccessRecord& earlier, const Warp& warp, unsigned lane) const {
+  [[gnu::always_inline]] bool is_ordered(const AccessRecord& earlier) const {
+    if (earlier.time < horizon_ || met(earlier, warp_, lane_)) return true;
+    return (earlier.is_async() || warp_.knowledge.orders_anything()) && is_ordered_indirectly(earlier);
+  }
+
+  [[gnu::noinline]] bool is_ordered_indirectly(AccessRecord earlier) const {
+    if (earlier.is_async()) earlier = races_.settle(earlier, warp_, shared_);
+    return !earlier.is_async() &&
+           (earlier.time < horizon_ || met(earlier, warp_, lane_) || races_.learnt(earlier, warp_));
+  }
+
+  // Of three accesses that are not ordered, the two whose threads are farthest apart are the likeliest to race later.
+  [[gnu::always_inline]] void remember(Cell& cell, const AccessRecord& access) const {
+    auto& [first, second] = cell.others;
+    if (is_ordered(first)) {
+      first = access;
+    } else if ((access.thread ^ first.thread) >= (second.thread ^ first.thread) || is_ordered(second)) {
+      second = access;
+    }
+  }
+
+  // A plain write outlasts the atomic ones after it, since those of other threads may still race with it.
+  [[gnu::noinline]] void overwrite(Cell& cell, bool follows_write, Bytes bytes) const {
+    if (is_atomic(access_) && is_plain(cell.write)) return remember(cell, access_);
+    if (!follows_write) {
+      AccessRecord previous = cell.write;
+      previous.value_stands = !is_atomic(access_) && stores_same_value(previous, bytes);
+      for (AccessRecord& other : cell.others) other.value_stands &= previous.value_stands;
+      remember(cell, previous);
+    }
+    cell.write = access_;
+  }
+
+  const Instruction& instruction_of(const AccessRecord& record) const {
+    return context_.launch.machine.sites.instruction(record.site);
+  }
+  Role role_of(const AccessRecord& record) const {
+    return context_.launch.machine.roles.of(context_.launch.machine.sites, record.site);
+  }
+
+  // Memory does not yet hold what the lower lanes of this same instruction store.
+  bool stores_same_value(const AccessRecord& latest, Bytes bytes) const {
+    const Instruction& instruction = context_.frame.body->instructions[context_.pc];
+    if (offsets_ == nullptr || instruction.run != store) return false;
+    const unsigned size = instruction.mode.type.bytes();
+    const auto stored = [&](unsigned lane, std::size_t at) {
+      const std::size_t index = at - (*offsets_)[lane];
+      return static_cast<std::byte>(context_.row(instruction.sources[1 + index / size])[lane] >> index % size * 8);
+    };
+    const unsigned other = latest.thread % warp_size;
+    const bool together = latest.site == access_.site && in_one_warp(latest.thread, access_.thread) && other < lane_ &&
+                          has_lane(lanes_, other) && (*offsets_)[other] == (*offsets_)[lane_];
+    for (std::size_t at = bytes.offset; at < bytes.offset + bytes.width; ++at) {
+      if (stored(lane_, at) != (together ? stored(other, at) : region_.data[at])) return false;
+    }
+    return true;
+  }
+
+  bool reaches(const AccessRecord& atomic, ThreadId other) const {
+    if (!atomic.narrow || in_one_block(atomic.thread, other)) return true;
+    const Cluster& cluster = *warp_.block->cluster;
+    return instruction_of(atomic).scope == Scope::cluster && cluster.holds(atomic.thread) && cluster.holds(other);
+  }
+
+  // Atomics are made for this. A volatile access counts only on a flag, which is a value that the reader tests. Shared
+  // memory has barriers, so there the reader of a volatile store must wait for it in a loop.
+  bool is_signalling(const AccessRecord& earlier) const {
+    if (is_atomic(earlier) && is_atomic(access_))
+      return reaches(earlier, access_.thread) && reaches(access_, earlier.thread);
+    if (is_plain(earlier) && is_plain(access_)) return false;
+    const bool earlier_listens = !earlier.writes || (access_.writes && is_atomic(earlier));
+    const AccessRecord& listener = earlier_listens ? earlier : access_;
+    const AccessRecord& writer = earlier_listens ? access_ : earlier;
+    if (is_plain(writer) || (listener.writes && !is_atomic(listener))) return false;
+    if (is_atomic(listener)) return !listener.writes || role_of(listener).tested;
+    const Role role = role_of(listener);
+    if (is_plain(listener)) return role.guess;
+    return role.guess || role.awaited || (role.tested && (!shared_ || is_atomic(writer)));
+  }
+
+  // For a conflict that no barrier orders. True if something else does.
+  [[gnu::noinline]] bool judge(AccessRecord& record, Bytes bytes, bool value_stands) {
+    const AccessRecord earlier = record.is_async() ? races_.settle(record, warp_, shared_) : record;
+    if (record.is_async() && (earlier.time < horizon_ || met(earlier, warp_, lane_))) return true;
+    if (!earlier.is_async() && warp_.knowledge.orders_anything() && races_.learnt(earlier, warp_)) {
+      check_acquisition(earlier);
+      if (listens && earlier.writes && !is_plain(earlier)) record.time = 0;
+      return true;
+    }
+    if (!is_signalling(earlier)) {
+      report_race(earlier, earlier.writes && access_.writes && value_stands && stores_same_value(earlier, bytes));
+      return false;
+    }
+    if (!listens || !earlier.writes || earlier.is_async()) return false;
+    warp_.knowledge.hear(earlier.time, earlier.thread);
+    record.time = 0;
+    return true;
+  }
+
+  // A plain read may find an old value in its multiprocessor's cache, unless a fence follows the reading of the flag.
+  void check_acquisition(const AccessRecord& earlier) const {
+    std::optional<Finding::Detail> flaw;
+    if (races_.locks.any_held() && !is_atomic(access_)) flaw = races_.locks.flaw(earlier, access_.thread, races_.now());
+    if (!flaw && !access_.writes && is_plain(access_) && earlier.time >= warp_.knowledge.acquired &&
+        !warp_.block->cluster->holds(earlier.thread))
+      flaw = Finding::Detail::missing_fence;
+    if (flaw) report(kind(), access_, earlier, {.detail = *flaw, .warning = true});
+  }
+
+  [[gnu::noinline]] void report_stale(const AccessRecord& write) const {
+    if (races_.is_of_this_launch(write)) report(kind(), access_, write, {Finding::Detail::non_coherent_load});
+  }
+
+  Finding::Detail cause_of_race(const AccessRecord& earlier) const {
+    if (is_atomic(earlier) && is_atomic(access_)) return Finding::Detail::narrow_scope;
+    const Knowledge& knowledge = warp_.knowledge;
+    const auto is_near = in_one_block(earlier.thread, access_.thread) ? in_one_warp : in_one_block;
+    if (earlier.time > knowledge.heard_at || !is_near(earlier.thread, knowledge.heard_from))
+      return Finding::Detail::none;
+    return races_.was_fenced(earlier) && !in_one_block(earlier.thread, access_.thread) ? Finding::Detail::narrow_scope
+                                                                                       : Finding::Detail::missing_fence;
+  }
+
+  void report_race(const AccessRecord& earlier, bool same_value) const {
+    using enum Finding::Detail;
+    constexpr auto async_race = Finding::Kind::async_race;
+    if (earlier.is_async()) return report(async_race, access_, earlier, {races_.operation(earlier.time).missing_wait});
+    if (access_.is_async() && races_.operation(access_.time).missing_wait == missing_barrier_wait)
+      return report(async_race, earlier, access_, {missing_barrier_wait});
+    if (is_atomic(access_) && instruction_of(earlier).sets_up_barrier)
+      return report(async_race, access_, earlier, {barrier_not_set_up});
+    report(kind(), access_, earlier, {cause_of_race(earlier), same_value});
+  }
+
+  Finding::Kind kind() const { return shared_ ? Finding::Kind::shared_race : Finding::Kind::global_race; }
+
+  void report(Finding::Kind kind, const AccessRecord& access, const AccessRecord& other,
+              Findings::Traits traits) const {
+    context_.launch.findings.report(
+        kind, {access.site, access.thread, access.writes != 0}, {other.site, other.thread, other.writes != 0},
+        [&] { return race_message(kind, access, other, shared_, traits); }, traits);
+  }
+
+  Races& races_;
+  const Context& context_;
+  Warp& warp_;
+  Region& region_;
+  const bool shared_;
+  const Time horizon_;  // Whatever came before this is ordered.
+  AccessRecord access_;
+  unsigned lane_ = 0;
+  bool non_coherent_ = false;
+  Lanes lanes_ = 0;
+  const PerLane<std::size_t>* offsets_ = nullptr;
+};
+
+// True if the thread reads a flag that was written after a fence. A thread that draws a ticket from a counter needs no
+// fence after it, as in the example of CUDA's programming guide.
+bool Races::pass_flag(const Context& context, const Instruction& instruction, unsigned lane, const std::byte* flag,
+                      bool in_shared) {
+  Warp& warp = context.warp;
   const ThreadId thread = warp.first_thread + lane;
-  if (earlier.thread == thread) return true;
-  const bool same_block = in_one_block(earlier.thread, thread);
-  if (same_block) {
-    if (earlier.time < warp.block->meetings.last(warp.index, earlier.thread % max_block_threads / warp_size))
-      return true;
-    if (in_one_warp(earlier.thread, thread) && earlier.time < warp.meetings.last(lane, earlier.thread % warp_size))
-      return true;
+  const unsigned bytes = instruction.mode.type.bytes();
+  const auto operand = [&](unsigned i) { return context.row(instruction.sources[i])[lane] & low_bits(8 * bytes); };
+  const bool acquires = (instruction.acquires && instruction.scope == Scope::device) ||
+                        (instruction.update == Update::combine && operand(1) != 0);
+  const bool released = instruction.destination_count != 0 && read_flag(warp, flag, in_shared, acquires);
+  if (!instruction.writes) return released;
+  write_flag(warp, flag, in_shared);
+  if (instruction.update != Update::compare) {
+    if (locks.any_held()) locks.release(thread, flag, now());
+  } else if (operand(1) == load_word(flag, bytes) && operand(1) != operand(2)) {
+    locks.take(thread, flag, operand(1), now() + 1);
+    if (instruction.acquires) locks.fence(thread, instruction.scope, now());
   }
-  return earlier.time < warp.acquired[lane] && published(earlier, same_block);
-}
-
-void Races::report(const AccessRecord& earlier, const AccessRecord& access, bool shared) {
-  const auto kind = shared ? Finding::Kind::shared_race : Finding::Kind::global_race;
-  launch_.findings.report(kind, {access.site, access.thread}, {earlier.site, earlier.thread}, [&] {
-    const char* const other = in_one_warp(earlier.thread, access.thread)    ? "another lane of its warp"
-                              : in_one_block(earlier.thread, access.thread) ? "a thread of another warp"
-                                                                            : "a thread of another block";
-    return std::string("A thread ") + (access.writes ? "writes " : "reads ") + (shared ? "shared" : "global") +
-           " memory that " + other + (earlier.writes ? " wrote" : " read") + ", with no synchronisation between them.";
-  });
-}
-
-// True if the thread reads a flag that was written after a fence.
-bool Races::pass_flag(const Instruction& instruction, Warp& warp, unsigned lane, const std::byte* flag) {
-  const auto found = instruction.destination_count != 0 ? released_.find(flag) : released_.end();
-  const bool acquires = found != released_.end();
-  if (acquires) warp.acquired[lane] = std::max(warp.acquired[lane], found->second);
-  if (instruction.writes && warp.fenced[lane] != 0) {
-    Time& released = released_[flag];
-    released = std::max({released, warp.fenced[lane], warp.acquired[lane]});
-  }
-  return acquires;
+  return released;
 }
 
 void Races::access(const Context& context, const Instruction& instruction, Lanes lanes, Region& region,
                    const PerLane<std::size_t>& offsets) {
-  if (region.use == Region::Use::constant || region.use == Region::Use::parameters ||
-      region.use == Region::Use::scratch)
-    return;
-  Warp& warp = context.warp;
-  const bool shared = region.use == Region::Use::shared;
-  const Time horizon = shared ? warp.block->meetings.last_of_all() : started_;
+  if (!can_race(region) || !is_exact()) return;
+  Visit visit(*this, context, region, {instruction.writes, instruction.strength});
+  visit.describe(instruction, lanes, offsets);
   const unsigned bytes = instruction.mode.type.bytes() * instruction.elements;
-  const bool writes = instruction.writes;
-  AccessRecord access{0, now_, context.site(), static_cast<unsigned>(instruction.strength), writes};
-  for (const unsigned lane : LanesOf{lanes}) {
-    access.thread = warp.first_thread + lane;
-    const bool acquires =
-        instruction.strength != Strength::plain && pass_flag(instruction, warp, lane, region.data + offsets[lane]);
-    if (shared && offsets[lane] < reserved_shared_bytes) continue;
-    const auto is_ordered = [&](const AccessRecord& earlier) {
-      return earlier.time < horizon || ordered(earlier, warp, lane);
-    };
-    // A thread that has read a flag comes after the atomic writes that made it, and may reset it.
-    const auto check = [&](AccessRecord& earlier) {
-      if (is_ordered(earlier)) return true;
-      if (!is_signalling(earlier, access, warp)) {
-        report(earlier, access, shared);
-      } else if (acquires && earlier.writes) {
-        earlier.time = 0;
-      }
-      return earlier.time == 0;
-    };
-    region.history.for_each_cell(offsets[lane], bytes, [&](Cell& cell) {
-      const bool follows_write = cell.write.time < horizon || check(cell.write);
-      for (AccessRecord& other : cell.others) {
-        if ((writes || other.writes) && other.time >= horizon) check(other);
-      }
-      if (!writes) return remember(cell, access, is_ordered);
-      if (!follows_write) remember(cell, cell.write, is_ordered);
-      cell.write = access;
-    });
-    if (writes) warp.last_store[lane] = access.site;
+  const bool is_strong = instruction.strength != Strength::plain;
+  if (!is_strong && !instruction.writes) {
+    for (const unsigned lane : LanesOf{lanes}) visit.run<false>(lane, offsets[lane], bytes);
+    return;
   }
-}
-
-void Races::fence(const Context& context, Reach reach) {
-  const auto publish = [&](Published& times, Time time) {
-    times.reads = std::max(times.reads, time);
-    if (reach >= Reach::block) times.to_block = std::max(times.to_block, time);
-    if (reach == Reach::device) times.to_device = std::max(times.to_device, time);
-  };
-  Warp& warp = context.warp;
-  ++now_;
-  publish(published_by_block_[warp.first_thread / max_block_threads], warp.block->meetings.last_of_all());
-  PerLane<Published>& lanes = published_by_warp_[warp.first_thread / warp_size];
-  for (const unsigned lane : LanesOf{context.lanes}) {
-    warp.fenced[lane] = now_;
-    for (unsigned other = 0; other < warp_size; ++other) {
-      publish(lanes[other], other == lane ? now_ : warp.meetings.last(lane, other));
+  const bool tested = is_strong && instruction.destination_count != 0 &&
+                      launch_.machine.roles.of(launch_.machine.sites, context.site()).tested;
+  const bool in_shared = region.use == Region::Use::shared;
+  for (const unsigned lane : LanesOf{lanes}) {
+    if (is_strong)
+      visit.listens = pass_flag(context, instruction, lane, region.data + offsets[lane], in_shared) || tested;
+    if (instruction.writes) {
+      visit.run<true>(lane, offsets[lane], bytes);
+      if (!in_shared || offsets[lane] >= reserved_shared_bytes) context.warp.last_store[lane] = context.site();
+    } else {
+      visit.run<false>(lane, offsets[lane], bytes);
     }
   }
+  if (is_strong && instruction.writes) tick();
 }
 
-void Races::meet_in_warp(Warp& warp, Lanes lanes) {
-  ++now_;
-  if (lanes == warp.alive) {
-    warp.meetings.meet_all(now_);
+void Races::access(const Context& context, unsigned lane, Range range, Manner manner) {
+  if (!can_race(*range.region) || !is_exact()) return;
+  Visit visit(*this, context, *range.region, manner);
+  if (manner.writes) {
+    visit.run<true>(lane, range.offset, range.bytes);
   } else {
-    warp.meetings.meet(lanes, lanes, now_);
+    visit.run<false>(lane, range.offset, range.bytes);
   }
-  if (released_.empty()) return;
-  Time acquired = 0;
-  for (const unsigned lane : LanesOf{lanes}) acquired = std::max(acquired, warp.acquired[lane]);
-  for (const unsigned lane : LanesOf{lanes}) warp.acquired[lane] = acquired;
-}
-
-void Races::meet_in_block(Block& block, const Barrier& barrier) {
-  ++now_;
-  if ((block.alive & ~barrier.waiting) == 0) {
-    block.meetings.meet_all(now_);
-  } else {
-    block.meetings.meet(barrier.arrived, barrier.waiting, now_);
-  }
-  if (released_.empty()) return;
-  Time acquired = 0;
-  for (const unsigned warp : LanesOf{barrier.arrived})
-    acquired = std::max(acquired, std::ranges::max(block.warps[warp].acquired));
-  for (const unsigned warp : LanesOf{barrier.waiting}) block.warps[warp].acquired.fill(acquired);
 }
 
 }  // namespace cushrink::emulator

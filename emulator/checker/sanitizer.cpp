@@ -98,8 +98,8 @@ constexpr Known handlers[] = {
 void report(const Caller& caller, const Check& check, Verdict verdict) {
   Findings& findings = caller.context->launch.findings;
   const Event event = caller.context->event(caller.lane);
-  if (!findings.is_new(verdict.first, event.site, no_site)) return;
-  Finding finding = findings.describe(verdict.first, event, {}, std::move(verdict.second));
+  if (!findings.is_new(verdict.first, event, {}, {})) return;
+  Finding finding = findings.describe(verdict.first, event, {}, std::move(verdict.second), {});
   if (finding.site.stack.empty()) finding.site.stack.push_back(check.location());
   findings.add(std::move(finding));
 }

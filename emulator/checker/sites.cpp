@@ -6,7 +6,7 @@ namespace cushrink::emulator {
 namespace {
 
 // Beyond these, new chains of calls are no longer told apart.
-constexpr SiteId most_sites = 1 << 28;
+constexpr SiteId most_sites = 1 << 26;
 constexpr std::size_t most_entries = 1 << 18;
 
 }  // namespace

@@ -13,6 +13,13 @@ namespace cushrink::emulator {
 // shadow of a memory word.
 class Sites {
  public:
+  struct Entry {
+    SiteId first;
+    SiteId call;
+    const Module::Code* code;
+    const Body* body;
+  };
+
   // The site of a body's first instruction when it is called from `call`. The others follow it.
   SiteId enter(const Module::Code& code, const Body& body, SiteId call);
 
@@ -21,16 +28,9 @@ class Sites {
   // Whether `later` stands after `earlier` in the text, and on every way from there to the kernel's end.
   bool always_follows(SiteId earlier, SiteId later) const;
 
- private:
-  struct Entry {
-    SiteId first;
-    SiteId call;
-    const Module::Code* code;
-    const Body* body;
-  };
-
   const Entry& entry_of(SiteId site) const;
 
+ private:
   std::vector<Entry> entries_;
   std::map<std::pair<SiteId, const Body*>, SiteId> firsts_;
   SiteId next_ = 1;

@@ -5,8 +5,8 @@ namespace cushrink::emulator {
 // Sites beyond what a mark can tell apart share the last one.
 std::uint16_t TouchedMemory::mark_of(Event event) {
   if (event.site == latest_mark_.first) return latest_mark_.second;
-  if (!marks_.contains(event.site) && events_.size() < UINT16_MAX) events_.push_back(event);
-  latest_mark_ = *marks_.try_emplace(event.site, events_.size()).first;
+  if (!marks_.contains(event.site) && sites_.size() < UINT16_MAX) sites_.push_back(findings_.site_of(event));
+  latest_mark_ = *marks_.try_emplace(event.site, sites_.size()).first;
   return latest_mark_.second;
 }
 
@@ -25,9 +25,8 @@ void TouchedMemory::add(const Region& region, std::size_t offset, std::size_t by
   }
 }
 
-Footprint TouchedMemory::footprint(const Findings& findings) const {
-  Footprint result;
-  for (const Event event : events_) result.sites.push_back(findings.site_of(event));
+Footprint TouchedMemory::footprint() const {
+  Footprint result{.sites = sites_};
   for (const auto& [key, page] : pages_) {
     for (std::size_t i = 0; i < page_bytes; ++i) {
       if (page[i] == 0) continue;

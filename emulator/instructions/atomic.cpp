@@ -44,6 +44,9 @@ unsigned take_atomic_operation(Statement& statement) {
   if (statement.mode.type.is_float() && operation != Operation::add) throw Refusal{"this form of it is unknown"};
   if (operation == Operation::compare && statement.instruction.elements > 2)
     throw Refusal{"this form of it is unknown"};
+  statement.instruction.update = operation == Operation::compare    ? Update::compare
+                                 : operation == Operation::exchange ? Update::exchange
+                                                                    : Update::combine;
   return operation == Operation::compare ? 2 : 1;
 }
 

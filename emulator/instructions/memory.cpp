@@ -7,12 +7,25 @@ namespace cushrink::emulator {
 namespace {
 
 void fence(Context& context, const Instruction& instruction) {
-  if (context.check) context.launch.races.fence(context, reach_of(instruction));
+  if (!context.check) return;
+  context.launch.races.fence(context.warp, context.lanes, instruction.scope, instruction.releases,
+                             instruction.acquires);
 }
 
 void nothing(Context&, const Instruction&) {}
 
-void take_scope(Statement& s) { s.instruction.block_scope = s.take_any({"cta", "cluster", "gpu", "gl", "sys"}) == 0; }
+void take_scope(Statement& s) {
+  if (s.take("cta")) s.instruction.scope = Scope::block;
+  if (s.take("cluster")) s.instruction.scope = Scope::cluster;
+  s.take_any({"gpu", "gl", "sys"});
+}
+
+void take_ordering(Statement& s) {
+  const bool both = s.take("acq_rel") || s.take("sc");
+  s.instruction.releases = both || s.take("release");
+  s.instruction.acquires = both || s.take("acquire");
+  take_scope(s);
+}
 
 void take_access(Statement& s) {
   Instruction& instruction = s.instruction;
@@ -22,14 +35,14 @@ void take_access(Statement& s) {
   instruction.elements = is_wide ? 2 : 1 << s.take_any({"v1", "v2", "v4", "v8"}).value_or(0);
   s.mode.type = is_wide ? Type{.bits = 64} : s.take_type(true);
   if (s.mode.type.bits < 8) throw Refusal{"its type is unknown"};
-  instruction.releases = s.take("release") || s.take("acq_rel");
-  if (instruction.releases || s.take("relaxed") || s.take("acquire")) instruction.strength = Strength::atomic;
+  take_ordering(s);
+  if (instruction.releases || instruction.acquires || s.take("relaxed")) instruction.strength = Strength::atomic;
+  instruction.non_coherent = s.take("nc");
   // These go round the cache, and are used for flags in the same way.
-  if (s.take("volatile") || s.take("cv")) instruction.strength = Strength::volatile_access;
-  take_scope(s);
+  if (s.take_any({"volatile", "cv", "cg", "wt"}) && !instruction.non_coherent)
+    instruction.strength = Strength::volatile_access;
   s.take_any({"weak", "mmio"});
-  s.take_any({"ca", "cg", "cs", "lu", "wb", "wt"});
-  s.take("nc");
+  s.take_any({"ca", "cs", "lu", "wb"});
   s.drop_starting_with("L1::");
   s.drop_starting_with("L2::");
 }
@@ -72,8 +85,8 @@ void decode_fence(Statement& s) {
     s.take_one({"async", "alias"});
     s.take_space();
   }
-  s.take_any({"sc", "acq_rel", "acquire", "release"});
-  take_scope(s);
+  take_ordering(s);
+  if (!s.instruction.releases && !s.instruction.acquires) s.instruction.releases = s.instruction.acquires = true;
   s.instruction.run = fence;
 }
 

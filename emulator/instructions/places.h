@@ -6,10 +6,6 @@
 
 namespace cushrink::emulator {
 
-inline Races::Reach reach_of(const Instruction& instruction) {
-  return instruction.block_scope ? Races::Reach::block : Races::Reach::device;
-}
-
 // Where one memory instruction leads for each active lane. Making it checks the addresses and looks for races.
 class Places {
  public:
@@ -62,9 +58,9 @@ class Places {
   void look_for_races(const Context& context, const Instruction& instruction) const {
     Races& races = context.launch.races;
     if (instruction.releases) {
-      races.fence(context, reach_of(instruction));
+      races.fence(context.warp, context.lanes, instruction.scope, true, false);
     } else if (instruction.run == store && instruction.strength == Strength::atomic) {
-      races.fence(context, Races::Reach::reads);
+      races.publish_reads(context.warp, context.lanes);
     }
     if (together_) return races.access(context, instruction, context.lanes, *region_, offsets_);
     for (const unsigned lane : LanesOf{context.lanes}) {

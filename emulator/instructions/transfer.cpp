@@ -6,6 +6,15 @@
 namespace cushrink::emulator {
 namespace {
 
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_lane_in_order(Lanes lanes, bool downwards, Visit visit) {
+  while (lanes != 0) {
+    const unsigned lane = downwards ? std::bit_width(lanes) - 1 : first_lane(lanes);
+    lanes ^= lane_bit(lane);
+    visit(lane);
+  }
+}
+
 // Tells the spin detector what a volatile or atomic instruction read, and where.
 void observe_poll(const Context& context, const Places& places, Row results) {
   if (places.in_one_local_row()) return;
@@ -119,7 +128,7 @@ void load(Context& context, const Instruction& instruction) {
   if (instruction.strength != Strength::plain) observe_poll(context, places, instruction.destinations[0]);
 }
 
-// Where lanes write to one place, the lowest wins, as on a GPU.
+// Where lanes write to one place, the lowest wins, as on a GPU. In the reversed order the highest does.
 void store(Context& context, const Instruction& instruction) {
   const Places places(context, instruction);
   const Access& access = places.access;
@@ -138,10 +147,8 @@ void store(Context& context, const Instruction& instruction) {
         continue;
       }
     } else {
-      for (Lanes rest = context.lanes; rest != 0; rest ^= std::bit_floor(rest)) {
-        const unsigned lane = std::bit_width(rest) - 1;
-        access.write(places.of(lane, element), lane, bytes, values[lane]);
-      }
+      for_each_lane_in_order(context.lanes, !context.launch.request.reversed,
+                             [&](unsigned lane) { access.write(places.of(lane, element), lane, bytes, values[lane]); });
     }
     for (const unsigned lane : LanesOf{context.launch.machine.check ? context.lanes : 0}) {
       const Place place = places.of(lane, element);
@@ -152,11 +159,11 @@ void store(Context& context, const Instruction& instruction) {
 
 void atomic(Context& context, const Instruction& instruction) {
   const Places places(context, instruction);
-  for (const unsigned lane : LanesOf{context.lanes}) {
+  for_each_lane_in_order(context.lanes, context.launch.request.reversed, [&](unsigned lane) {
     const bool is_equal = is_comparison(instruction.mode) && compares_equal(context, instruction, places, lane);
     for (unsigned element = 0; element < instruction.elements; ++element)
       atomic_on(context, instruction, places, lane, element, is_equal);
-  }
+  });
   if (instruction.destination_count != 0) observe_poll(context, places, instruction.destinations[0]);
 }
 

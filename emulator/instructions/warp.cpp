@@ -99,6 +99,7 @@ Agreement fold(const Mode& mode, const PerLane<Word>& offered, Lanes members, Wo
 void collective(Statement& s, Handler handler, std::size_t source_count) {
   s.take_one({"sync"});
   s.instruction.flow = Flow::collective;
+  s.instruction.only_exchanges = true;
   s.mode.type = s.take_type();
   if (s.mode.type.is_float()) throw Refusal{"its type is unknown"};
   // The mask is 32 bits wide also where the type is a predicate.

@@ -2,6 +2,12 @@
 
 namespace cushrink::emulator {
 
+Finding::Detail stray_pointer(Address address) {
+  constexpr Address host_end = Address{1} << 47;
+  if (address < overrun_slack) return Finding::Detail::null_pointer;
+  return address >= global_end && address < host_end ? Finding::Detail::host_address : Finding::Detail::none;
+}
+
 void Access::grow_local(Row rows) const {
   context_.launch.charge_rows(rows - context_.warp.local.size());
   context_.warp.local.grow(rows);
@@ -50,13 +56,17 @@ Place Access::locate_anew(Address address, unsigned lane) {
 }
 
 Place Access::overrun(Address address, unsigned lane) const {
-  const auto out_of_bounds = [&](std::string_view problem) { report(Finding::Kind::out_of_bounds, lane, problem); };
+  const auto out_of_bounds = [&](std::string_view problem, Finding::Detail detail = {}) {
+    report(Finding::Kind::out_of_bounds, lane, problem, detail);
+  };
+  using enum Finding::Detail;
   Launch& launch = context_.launch;
   launch.scratch.reset();
   if (in_window(address, local_window)) {
     const bool returned = LocalAddress::slot(address) / 2 > context_.frame.depth;
-    out_of_bounds(returned ? "in the local variables of a function that has returned"
-                           : "outside a function's local variables");
+    out_of_bounds(
+        returned ? "in the local variables of a function that has returned" : "outside a function's local variables",
+        returned ? dangling : none);
     const std::size_t place = LocalAddress::place(address);
     if (place + overrun_slack < context_.frame.local_end + 2 * overrun_slack) return {&launch.scratch};
   } else if (in_window(address, shared_window)) {
@@ -65,7 +75,7 @@ Place Access::overrun(Address address, unsigned lane) const {
     if (place <= launch.shared_bytes - bytes_) return {&context_.warp.block->shared, place};
     if (place < launch.shared_bytes + reserved_shared_bytes) return {&launch.scratch};
   } else if (launch.machine.memory.was_freed(address)) {
-    out_of_bounds("in memory that was freed");
+    out_of_bounds("in memory that was freed", dangling);
     return {&launch.scratch};
   } else if (const Region* region = launch.machine.memory.near(address)) {
     const bool variable = region->use != Region::Use::allocation && region->use != Region::Use::heap;
@@ -73,17 +83,26 @@ Place Access::overrun(Address address, unsigned lane) const {
                   (variable ? " of a variable of " : " of an allocation of ") + std::to_string(region->size) +
                   " bytes");
     return {&launch.scratch};
+  } else if (const Finding::Detail detail = stray_pointer(address); detail == null_pointer) {
+    out_of_bounds("through a null pointer", detail);
+  } else if (detail != host_address) {
+    out_of_bounds("at an address that belongs to no allocation");
+  } else if (launch.check && launch.machine.roles.of(launch.machine.sites, context_.site()).called) {
+    out_of_bounds("of the host's table of virtual functions, since the object was built on the host", host_object);
   } else {
-    out_of_bounds(address < overrun_slack ? "through a null pointer" : "at an address that belongs to no allocation");
+    out_of_bounds("at an address of the host", detail);
   }
   throw Halt{Status::illegal_address};
 }
 
-void Access::report(Finding::Kind kind, unsigned lane, std::string_view problem) const {
-  context_.launch.findings.report(kind, context_.event(lane), {}, [&] {
-    return std::string("A thread ") + (writes_ ? "writes " : "reads ") + std::to_string(bytes_) +
-           (bytes_ == 1 ? " byte " : " bytes ") + std::string(problem) + ".";
-  });
+void Access::report(Finding::Kind kind, unsigned lane, std::string_view problem, Finding::Detail detail) const {
+  context_.launch.findings.report(kind, context_.event(lane), {},
+                                  [&] {
+                                    return std::string("A thread ") + (writes_ ? "writes " : "reads ") +
+                                           std::to_string(bytes_) + (bytes_ == 1 ? " byte " : " bytes ") +
+                                           std::string(problem) + ".";
+                                  },
+                                  {detail});
 }
 
 }  // namespace cushrink::emulator

@@ -20,6 +20,9 @@ struct Place {
   }
 };
 
+// What can be said of an address that leads nowhere on the device.
+Finding::Detail stray_pointer(Address address);
+
 // The threads' view of memory: it checks addresses, and reads and writes words with their taints.
 class Access {
  public:
@@ -92,7 +95,7 @@ class Access {
   Extent extent_of(Address address) const;
   Place locate_anew(Address address, unsigned lane);
   Place overrun(Address address, unsigned lane) const;
-  void report(Finding::Kind kind, unsigned lane, std::string_view problem) const;
+  void report(Finding::Kind kind, unsigned lane, std::string_view problem, Finding::Detail detail = {}) const;
 
   const Context& context_;
   unsigned bytes_;

@@ -31,6 +31,13 @@ void check_for_skipping(Launch& launch, Block& block, const Barrier& barrier) {
   }
 }
 
+void order_warps(Launch& launch, Block& block, Barrier& barrier, bool whole_block) {
+  if (whole_block) return launch.races.meet_in_block(block);
+  for (const unsigned warp : LanesOf{barrier.waiting})
+    launch.races.tell(block.warps[warp], all_lanes, barrier.knowledge);
+  for (const unsigned warp : LanesOf{barrier.waiting}) block.warps[warp].knowledge.join(barrier.knowledge);
+}
+
 void resume(Launch& launch, Warp& warp, const Barrier& barrier) {
   for (Path& path : warp.paths) {
     if (path.wait != Path::Wait::barrier) continue;
@@ -80,8 +87,11 @@ void reach_barrier(const Context& context, const Instruction& instruction, Path&
 void arrive(Launch& launch, Warp& warp) {
   const Path& path = *std::ranges::find(warp.paths, Path::Wait::barrier, &Path::wait);
   Barrier& barrier = barrier_of(Context(launch, warp, path), path.instruction());
+  const bool goes_on = kind_of(path.instruction()) == BarrierKind::arrive;
   barrier.arrived |= lane_bit(warp.index);
-  if (kind_of(path.instruction()) == BarrierKind::arrive) {
+  ++barrier.arrivals;
+  if (goes_on) {
+    if (launch.check) launch.races.tell(warp, all_lanes, barrier.knowledge);
     resume(launch, warp, barrier);
   } else {
     barrier.waiting |= lane_bit(warp.index);
@@ -93,11 +103,12 @@ void arrive(Launch& launch, Warp& warp) {
 void open_barriers(Launch& launch, Block& block) {
   for (Barrier& barrier : block.barriers) {
     if (barrier.arrived == 0) continue;
-    const bool whole_block = (block.alive & ~barrier.arrived) == 0;
-    const unsigned arrived = std::popcount(barrier.arrived);
-    if (!whole_block && (barrier.expected_warps == 0 || arrived < barrier.expected_warps)) continue;
+    const bool all_wait = (block.alive & ~barrier.waiting) == 0;
+    const bool is_full = barrier.expected_warps == 0 ? (block.alive & ~barrier.arrived) == 0
+                                                     : barrier.arrivals >= barrier.expected_warps;
+    if (!all_wait && !is_full) continue;
     if (launch.check) {
-      launch.races.meet_in_block(block, barrier);
+      order_warps(launch, block, barrier, all_wait && barrier.arrived == barrier.waiting);
       if (barrier.expected_warps == 0) check_for_skipping(launch, block, barrier);
     }
     for (const unsigned warp : LanesOf{barrier.waiting}) resume(launch, block.warps[warp], barrier);

@@ -42,9 +42,17 @@ Lanes ready_lanes(const Warp& warp, Lanes ready) {
 }
 
 void complete(Launch& launch, Warp& warp, Lanes ready) {
+  Lanes synchronising = 0;
+  for (const Path& path : warp.paths) {
+    if (path.wait == Path::Wait::collective && !path.instruction().only_exchanges) synchronising |= path.lanes;
+  }
   for (Lanes rest = ready; rest != 0 && launch.check;) {
     const Lanes group = first_group(warp, rest);
-    launch.races.meet_in_warp(warp, group);
+    if ((group & synchronising) != 0) {
+      launch.races.meet_in_warp(warp, group);
+    } else {
+      launch.races.exchange_in_warp(warp, group);
+    }
     rest &= ~group;
   }
   for (const unsigned lane : LanesOf{ready}) warp.members[lane] &= ready;
@@ -66,7 +74,14 @@ void reach_collective(const Context& context, const Instruction& instruction, Pa
   const Row members = instruction.sources[instruction.source_count - 1];
   require_defined(context, members, "decides which lanes synchronise");
   for (const unsigned lane : LanesOf{context.lanes}) {
-    warp.members[lane] = static_cast<Lanes>(context.row(members)[lane]) | lane_bit(lane);
+    const auto mask = static_cast<Lanes>(context.row(members)[lane]);
+    if (!has_lane(mask, lane)) {
+      context.launch.findings.report(
+          Finding::Kind::barrier_divergence, context.event(lane), {},
+          [] { return "A lane takes part in a warp-wide operation whose mask leaves it out."; },
+          {Finding::Detail::lane_outside_mask});
+    }
+    warp.members[lane] = mask | lane_bit(lane);
     warp.offered[lane] = context.row(instruction.sources[0])[lane] ^ Word { instruction.mode.negate };
     if (context.check) warp.offered_taints[lane] = read_taint(context, instruction.sources[0], lane);
   }

@@ -1,6 +1,7 @@
 #include "emulator/machine/interpreter.h"
 
 #include "emulator/checker/undefined.h"
+#include "emulator/machine/access.h"
 #include "emulator/machine/barriers.h"
 #include "emulator/machine/calls.h"
 #include "emulator/machine/collectives.h"
@@ -37,6 +38,7 @@ void branch_through_table(const Context& context, const Instruction& instruction
     if (index >= table.size()) throw Halt{Status::launch_failure};
     ways.push_back({table[index], lanes});
   }
+  if (context.launch.request.reversed) std::ranges::reverse(ways);
   diverge(context.warp, path, ways, instruction.join);
 }
 
@@ -47,7 +49,8 @@ void call_targets(Context context, const Instruction& instruction) {
     const Word callee = (address - code_window) / (function_address(1) - code_window);
     if (callee >= context.launch.code.functions.size() || function_address(callee) != address) {
       context.launch.findings.report(Finding::Kind::out_of_bounds, context.event(first_lane(lanes)), {},
-                                     [] { return "A thread calls through a pointer that leads to no function."; });
+                                     [] { return "A thread calls through a pointer that leads to no function."; },
+                                     {stray_pointer(address)});
       throw Halt{Status::illegal_address};
     }
     context.lanes = lanes;
@@ -62,8 +65,9 @@ void transfer(const Context& context, const Instruction& instruction, std::size_
   if (instruction.flow == Flow::exit) return retire(warp, context.lanes);
   if (context.lanes != path.lanes) {
     const bool branches = instruction.flow == Flow::branch;
-    const Way ways[] = {{branches ? instruction.target : context.pc, context.lanes},
-                        {context.pc + 1, path.lanes & ~context.lanes}};
+    Way ways[] = {{branches ? instruction.target : context.pc, context.lanes},
+                  {context.pc + 1, path.lanes & ~context.lanes}};
+    if (context.launch.request.reversed) std::ranges::reverse(ways);
     return diverge(warp, index, ways, instruction.join);
   }
   switch (instruction.flow) {

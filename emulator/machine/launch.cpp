@@ -14,11 +14,13 @@ Launch::Launch(Machine& on, const LoadedModule& loaded, std::size_t kernel_index
       code(loaded.module->code()),
       request(asked),
       kernel(code.functions[code.function_named.at(asked.kernel)]),
+      grid(asked, code.kernels[kernel_index]),
       check(on.check && !asked.unchecked),
       width(std::min<std::uint64_t>(asked.block.count(), warp_size)),
       scratch(Region::Use::scratch, 64, false),
       findings(*this),
       races(*this),
+      touched(findings),
       loaded_(loaded),
       signature_(code.kernels[kernel_index]) {
   lay_out_shared(code.shared_layouts[kernel_index]);

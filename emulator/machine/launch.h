@@ -7,6 +7,7 @@
 
 #include "emulator/checker/findings.h"
 #include "emulator/checker/races.h"
+#include "emulator/checker/roles.h"
 #include "emulator/checker/sites.h"
 #include "emulator/checker/touched_memory.h"
 #include "emulator/machine/memory.h"
@@ -35,7 +36,9 @@ struct Machine {
   bool check;
   GlobalMemory memory;
   Sites sites;
+  Roles roles;
   Time now = 1;
+  Time next_operation = first_async_time;
   std::uint64_t cycles = 0;
   std::map<const Module*, LoadedModule> modules;
   Caller caller;
@@ -65,6 +68,7 @@ class Launch {
   const Module::Code& code;
   const LaunchRequest& request;
   const Function& kernel;
+  const Grid grid;
   const bool check;
   const unsigned width;                 // The lanes of the widest warp.
   std::vector<Parameter> shared_slots;  // Places in a block's shared memory.
@@ -72,6 +76,7 @@ class Launch {
   Region scratch;  // Takes the accesses that miss all memory without a fault.
 
   LaunchResult result;
+  std::uint64_t started_blocks = 0;
   std::uint64_t signals = 0;  // How often an atomic operation has changed memory.
   Findings findings;
   Races races;

@@ -69,41 +69,38 @@ bool take_turn(Launch& launch, Warp& warp) {
 }
 
 // False if its warps only spun.
-bool take_turns(Launch& launch, Block& block) {
-  bool ran = false;
+bool take_turns(Launch& launch, Cluster& cluster) {
+  const auto in_order = [&](auto& all, std::size_t i) -> auto& {
+    return all[launch.request.reversed ? all.size() - 1 - i : i];
+  };
   bool progressed = false;
-  for (std::size_t i = 0; i < block.warps.size(); ++i) {
-    Warp& warp = block.warps[launch.request.reversed ? block.warps.size() - 1 - i : i];
-    if (warp.alive == 0 || warp.at_barrier) continue;
-    ran = true;
-    progressed |= take_turn(launch, warp);
-    if (warp.alive != 0) continue;
-    block.alive &= ~lane_bit(warp.index);
-    open_barriers(launch, block);
+  for (std::size_t rank = 0; rank < cluster.blocks.size(); ++rank) {
+    Block& block = in_order(cluster.blocks, rank);
+    bool ran = false;
+    for (std::size_t i = 0; i < block.warps.size(); ++i) {
+      Warp& warp = in_order(block.warps, i);
+      if (warp.alive == 0 || warp.at_barrier) continue;
+      ran = true;
+      progressed |= take_turn(launch, warp);
+      if (warp.alive != 0) continue;
+      block.alive &= ~lane_bit(warp.index);
+      open_barriers(launch, block);
+    }
+    if (!ran && block.alive != 0) report_deadlock(launch, block);
   }
-  if (!ran) report_deadlock(launch, block);
   return progressed;
 }
 
-std::uint64_t block_count(const LaunchRequest& request) {
-  return request.only_blocks.empty() ? request.grid.count() : request.only_blocks.size();
-}
-
-std::uint64_t nth_block(const LaunchRequest& request, std::uint64_t n) {
-  if (request.reversed) n = block_count(request) - 1 - n;
-  return request.only_blocks.empty() ? n : request.only_blocks[n];
-}
-
-void start(Launch& launch, Block& block, std::uint64_t n) {
-  const std::uint64_t number = nth_block(launch.request, n);
+void start(Launch& launch, Block& block) {
+  const std::uint64_t number = launch.started_blocks++;
+  if (number != 0 && number % numbered_blocks == 0) launch.races.forget_threads();
   const unsigned threads = launch.request.block.count();
-  block.index = index_in(launch.request.grid, number);
+  block.index = launch.grid.block(number);
   block.warps.resize((threads + warp_size - 1) / warp_size);
   block.alive = low_bits(block.warps.size());
   block.barriers = {};
   block.shared.reset();
   for (std::size_t i = 0; i < reserved_shared_bytes; i += 8) block.shared.write_taint(i, 8, {});
-  launch.races.start(block);
   for (unsigned index = 0; index < block.warps.size(); ++index) {
     Warp& warp = block.warps[index];
     Rows local = std::move(warp.local);
@@ -121,31 +118,52 @@ void start(Launch& launch, Block& block, std::uint64_t n) {
   }
 }
 
+void start(Launch& launch, Cluster& cluster) {
+  launch.races.start(cluster);
+  cluster.first_thread = static_cast<ThreadId>(launch.started_blocks * max_block_threads);
+  for (Block& block : cluster.blocks) start(launch, block);
+}
+
+std::unique_ptr<Cluster> make_cluster(const Launch& launch) {
+  auto cluster = std::make_unique<Cluster>();
+  cluster->block_count = launch.grid.cluster.count();
+  cluster->block_lanes = align_up(launch.request.block.count(), warp_size);
+  cluster->first_thread = static_cast<ThreadId>(launch.started_blocks * max_block_threads);
+  cluster->blocks.reserve(cluster->block_count);
+  for (unsigned rank = 0; rank < cluster->block_count; ++rank) {
+    Block& block = cluster->blocks.emplace_back(launch.shared_bytes, launch.check);
+    block.cluster = cluster.get();
+    block.rank = rank;
+  }
+  return cluster;
+}
+
 }  // namespace
 
 void run_grid(Launch& launch) {
-  const std::uint64_t blocks = block_count(launch.request);
-  std::vector<std::unique_ptr<Block>> resident;
-  std::uint64_t next = 0;
+  const std::uint64_t cluster_warps =
+      launch.grid.cluster.count() * align_up(launch.request.block.count(), warp_size) / warp_size;
+  const auto any_left = [&] { return launch.started_blocks < launch.grid.block_count(); };
+  std::vector<std::unique_ptr<Cluster>> resident;
   std::uint64_t rounds_since_start = 0;
-  for (bool stuck = true; next < blocks || !resident.empty();) {
+  for (bool stuck = true; any_left() || !resident.empty();) {
     const bool waits = stuck || ++rounds_since_start > patience_turns * resident.size();
-    if (waits && next < blocks &&
+    if (waits && any_left() &&
         (resident.empty() ||
-         (launch.has_room_for_more_blocks() && resident.size() * resident[0]->warps.size() < most_resident_warps))) {
-      start(launch, *resident.emplace_back(std::make_unique<Block>(launch.shared_bytes, launch.check)), next++);
+         (launch.has_room_for_more_blocks() && resident.size() * cluster_warps < most_resident_warps))) {
+      start(launch, *resident.emplace_back(make_cluster(launch)));
       rounds_since_start = 0;
     }
     const std::uint64_t signals = launch.signals;
     stuck = true;
-    for (const std::unique_ptr<Block>& block : resident) {
-      if (take_turns(launch, *block)) stuck = false;
-      if (block->alive != 0 || next == blocks) continue;
-      start(launch, *block, next++);
+    for (const std::unique_ptr<Cluster>& cluster : resident) {
+      if (take_turns(launch, *cluster)) stuck = false;
+      if (cluster->is_alive() || !any_left()) continue;
+      start(launch, *cluster);
       rounds_since_start = 0;
     }
     stuck &= launch.signals == signals;
-    std::erase_if(resident, [](const auto& block) { return block->alive == 0; });
+    std::erase_if(resident, [](const auto& cluster) { return !cluster->is_alive(); });
   }
 }
 

@@ -2,9 +2,12 @@
 
 #include <array>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
+#include "emulator/checker/knowledge.h"
 #include "emulator/checker/meetings.h"
+#include "emulator/machine/grid.h"
 #include "emulator/machine/region.h"
 #include "emulator/machine/rows.h"
 #include "emulator/ptx/code.h"
@@ -66,6 +69,7 @@ template <typename T>
 using PerLane = std::array<T, warp_size>;
 
 struct Block;
+struct Cluster;
 
 struct Warp {
   Block* block = nullptr;
@@ -88,39 +92,62 @@ struct Warp {
 
   // For the checker.
   Meetings meetings;
-  PerLane<Time> acquired{};
-  PerLane<Time> fenced{};
+  Meetings exchanges;  // Counts shuffles and votes too.
+  Knowledge knowledge;
   PerLane<SiteId> last_store{};  // Since the last barrier.
 };
 
 struct Barrier {
   Lanes arrived = 0;  // One bit for each warp.
   Lanes waiting = 0;
+  unsigned arrivals = 0;        // A warp that does not wait may arrive twice.
   unsigned expected_warps = 0;  // 0 for all that are alive.
   unsigned threads = 0;
   unsigned votes = 0;
   SiteId site = no_site;  // Of the first thread to arrive.
   ThreadId thread = 0;
+  Knowledge knowledge;
 };
 
 struct Block {
   Block(std::size_t shared_bytes, bool check) : shared(Region::Use::shared, shared_bytes, check) {}
 
+  Cluster* cluster = nullptr;
+  unsigned rank = 0;
   Dim3 index;
   std::vector<Warp> warps;
   Lanes alive = 0;  // One bit for each warp.
   Region shared;
   std::array<Barrier, 16> barriers;
 
-  // For the checker.
-
-  Meetings meetings;
+  Time met = 0;  // The latest barrier of all its threads.
 };
 
-// The index of the n-th thread of a block, or of the n-th block of a grid.
-inline Dim3 index_in(Dim3 extent, std::uint64_t n) {
-  return {static_cast<std::uint32_t>(n % extent.x), static_cast<std::uint32_t>(n / extent.x % extent.y),
-          static_cast<std::uint32_t>(n / extent.x / extent.y)};
-}
+// Blocks that run together and reach each other's shared memory. Mostly there is only one.
+struct Cluster {
+  bool is_alive() const {
+    return std::ranges::any_of(blocks, [](const Block& block) { return block.alive != 0; });
+  }
+  std::size_t thread_numbers() const { return block_count * max_block_threads; }
+  bool holds(ThreadId thread) const { return thread - first_thread < thread_numbers(); }
+  unsigned rank_of(ThreadId thread) const { return (thread - first_thread) / max_block_threads; }
+
+  // The actors of a Clock are the whole blocks by rank, then the threads, then whatever works asynchronously.
+  std::uint32_t actor_of(ThreadId thread) const {
+    return block_count + rank_of(thread) * block_lanes + thread % max_block_threads;
+  }
+  std::uint32_t new_actor() { return block_count * (1 + block_lanes) + async_actors++; }
+
+  std::vector<Block> blocks;
+  unsigned block_count = 0;
+  unsigned block_lanes = 0;  // The threads of a block, in whole warps.
+  ThreadId first_thread = 0;
+
+  // For the checker.
+  Time started = 0;
+  Time first_operation = 0;
+  std::uint32_t async_actors = 0;
+  std::unordered_map<const std::byte*, Knowledge> flags;  // What goes with each that was written after a fence.
+};
 
 }  // namespace cushrink::emulator

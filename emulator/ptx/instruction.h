@@ -42,6 +42,12 @@ enum class Rounding : std::uint8_t { nearest, zero, down, up, nearest_away };
 // What a memory access promises to other threads.
 enum class Strength : std::uint8_t { plain, volatile_access, atomic };
 
+// The threads with which an atomic operation or a fence synchronises.
+enum class Scope : std::uint8_t { block, cluster, device };
+
+// What an `atom` or `red` does with the value that it finds.
+enum class Update : std::uint8_t { none, combine, exchange, compare };
+
 // The modifiers that decide an instruction's result.
 struct Mode {
   Type type;
@@ -75,11 +81,16 @@ struct Instruction {
   std::uint8_t elements = 1;
   bool writes = false;
   bool releases = false;
-  bool block_scope = false;
+  bool acquires = false;
+  Scope scope = Scope::device;
+  Update update = Update::none;
+  bool non_coherent = false;       // It goes through the read-only cache.
+  bool sets_up_barrier = false;    // mbarrier.init
   bool part_of_aggregate = false;  // One of several stores that copy a struct, padding and all.
   std::int64_t offset = 0;
 
-  bool aligned = false;  // A barrier that all threads must reach at the same instruction.
+  bool aligned = false;         // A barrier that all threads must reach at the same instruction.
+  bool only_exchanges = false;  // A collective that does not order memory.
   std::uint32_t target = 0;
   std::uint32_t join = 0;      // The immediate post-dominator, where diverged lanes meet again.
   std::uint32_t position = 0;  // In Body::positions.

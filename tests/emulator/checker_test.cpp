@@ -27,7 +27,6 @@ TEST(Races, NameBothAccesses) {
 TEST(Races, SynchronisationOrdersOnlyThoseWhoTakePart) {
   EXPECT_EQ(found(exchange("__syncthreads();", "T ^ 32"), 64), Lines{});
   EXPECT_EQ(found(exchange("__syncwarp();", "T ^ 31"), 64), Lines{});
-  EXPECT_EQ(found(exchange("__shfl_sync(~0u, T, 0);", "T ^ 31"), 64), Lines{});
   EXPECT_EQ(found(exchange("__syncwarp(T < 16 ? 0xffff : 0xffff0000);", "T ^ 15"), 32), Lines{});
   EXPECT_EQ(found(exchange("__syncwarp(T < 16 ? 0xffff : 0xffff0000);", "T ^ 16"), 32), Lines{"shared-race 3/1"});
   EXPECT_EQ(found(exchange("__syncwarp();", "T % 32"), 64), Lines{"shared-race 3/1"});

@@ -121,7 +121,7 @@ TEST(Waiting, LanesOfOneWarpShareALock) {
 
 TEST(Waiting, ABlockWaitsForALaterOne) {
   expect_memory(R"(KERNEL { volatile int* flag = p; if (T == 0) { while (*flag != 4 - blockIdx.x) {}
-      p[1] = 10 * p[1] + blockIdx.x; __threadfence(); atomicAdd(p, 1); } __syncthreads(); })",
+      __threadfence(); p[1] = 10 * p[1] + blockIdx.x; __threadfence(); atomicAdd(p, 1); } __syncthreads(); })",
                 threads(64, 5), {5, 43210});
 }
 

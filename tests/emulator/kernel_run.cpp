@@ -35,6 +35,16 @@ KernelRun run_source(const std::string& source, const emulator::LaunchRequest& r
   return run_ptx(compile(prefix + source, build).ptx, request, size);
 }
 
+Lines explain(const KernelRun& run) {
+  Lines lines = run.found;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const emulator::Finding& finding = run.findings[i];
+    if (finding.detail != emulator::Finding::Detail::none) lines[i] += " " + std::string(name(finding.detail));
+    if (finding.warning) lines[i] += " ?";
+  }
+  return lines;
+}
+
 std::string ptx_kernel(const std::string& body, const std::string& declarations) {
   return ".version 8.0\n.target sm_90\n.address_size 64\n" + declarations +
          "\n.entry k(.param .u64 out) {\n.reg .b64 p, rd<4>; .reg .b32 r<4>; .reg .pred q<4>; ld.param.u64 p, "

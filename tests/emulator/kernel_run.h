@@ -25,6 +25,9 @@ KernelRun run_ptx(const std::string& ptx, emulator::LaunchRequest request, std::
 KernelRun run_source(const std::string& source, const emulator::LaunchRequest& request, std::size_t size = 1,
                      Build build = Build::debug);
 
+// `found` with the details, such as "global-race 2/1 narrow-scope", and with "?" after a warning.
+Lines explain(const KernelRun& run);
+
 // A module whose kernel has this body, the address `p` and the registers r0 to r3, rd0 to rd3 and q0 to q3.
 std::string ptx_kernel(const std::string& body, const std::string& declarations = "");
 
