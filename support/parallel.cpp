@@ -5,10 +5,13 @@
 
 #include <optional>
 
+#include "support/process.h"
+
 namespace cushrink {
 namespace {
 
 constexpr unsigned most_threads = 255;
+constexpr unsigned least_by_default = 8;
 
 thread_local bool in_arena = false;
 
@@ -16,7 +19,7 @@ struct Arena {
   // TBB counts the main thread, which only waits here.
   void limit(unsigned threads) { control.emplace(tbb::global_control::max_allowed_parallelism, threads + 1); }
 
-  Arena() { limit(most_threads); }
+  Arena() { limit(std::clamp(usable_cores(), least_by_default, most_threads)); }
 
   std::optional<tbb::global_control> control;
   tbb::task_arena arena{most_threads, 0};

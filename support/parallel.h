@@ -9,7 +9,7 @@
 // All parallel work runs in one TBB arena, so that -j bounds the load.
 namespace cushrink {
 
-// Until this is called, the arena has more threads than any machine has cores: most work waits for other processes.
+// Until this is called, the arena has a thread for each core, and some more on a small machine.
 void limit_parallel_work(unsigned threads);
 
 // The work must not throw.
