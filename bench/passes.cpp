@@ -21,6 +21,7 @@ struct Tally {
 
 Language language_of(const std::filesystem::path& file) {
   if (file.extension() == ".cu") return Language::cuda;
+  if (file.extension() == ".ptx") return Language::ptx;
   return file.extension() == ".c" || file.extension() == ".i" ? Language::c : Language::cxx;
 }
 
@@ -41,7 +42,7 @@ void survey(const std::filesystem::path& file, std::vector<std::string> flags,
   Tally& parses = tallies["(parse)"];
   const std::optional<Syntax> syntax = timed(parses, [&] { return parse(source, dialect); });
   parses.count += syntax.has_value();
-  if (!syntax || syntax->has_errors())
+  if (dialect.language != Language::ptx && (!syntax || syntax->has_errors()))
     fmt::print(stderr, "{}: {}\n", file.string(), syntax ? "Clang finds errors" : "no tree");
   for (const Pass* pass : all_passes()) {
     const Pass::Needs needs = pass->traits().needs;

@@ -18,6 +18,7 @@ class LayOutPtx final : public FilePass {
   std::string_view summary() const override {
     return "Puts each PTX statement and function header on one line, and drops blank lines";
   }
+  Traits traits() const override { return {.needs = Needs::tokens, .keeps_behaviour = true}; }
 
  private:
   void propose_in_file(const Material& material, const emulator::Listing& listing, Proposals& out) const override {

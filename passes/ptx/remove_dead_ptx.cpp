@@ -69,6 +69,7 @@ class RemoveDeadPtx final : public FunctionPass {
   std::string_view summary() const override {
     return "Removes all PTX instructions, labels, declarations and braces that nothing needs";
   }
+  Traits traits() const override { return {.needs = Needs::tokens, .keeps_behaviour = true}; }
 
  private:
   void propose_in(const Function& function, Proposals& out) const override {

@@ -17,6 +17,7 @@ class RemovePtxDebugInformation final : public FilePass {
  public:
   std::string_view name() const override { return "remove-ptx-debug-information"; }
   std::string_view summary() const override { return "Removes the debug sections of a PTX file, and its line numbers"; }
+  Traits traits() const override { return {.needs = Needs::tokens, .keeps_behaviour = true}; }
 
  private:
   void propose_in_file(const Material& material, const emulator::Listing& listing, Proposals& out) const override {

@@ -20,6 +20,8 @@ class RemovePtxInstructions final : public FunctionPass {
     for (std::size_t index = function.size(); index-- > 0;) {
       const Statement& statement = function[index];
       if (statement.kind == Statement::Kind::open || statement.kind == Statement::Kind::close) continue;
+      const bool is_label = statement.kind == Statement::Kind::label;
+      if (is_label && !function.names()[function.label_at(index)].readers.empty()) continue;
       Change change(function);
       change.remove(index);
       const Edit alone = removal_of(function.source, statement.text);

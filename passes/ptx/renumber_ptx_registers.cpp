@@ -40,6 +40,7 @@ class RenumberPtxRegisters final : public FunctionPass {
   std::string_view summary() const override {
     return "Numbers the registers of a PTX function from 0, and joins their declarations";
   }
+  Traits traits() const override { return {.needs = Needs::tokens, .keeps_behaviour = true}; }
 
  private:
   void propose_in(const Function& function, Proposals& out) const override {

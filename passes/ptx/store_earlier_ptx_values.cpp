@@ -12,7 +12,11 @@ namespace {
 using namespace ptx;
 
 constexpr std::size_t most_stores = 2;
-constexpr std::size_t most_values = 100;
+
+// Each edit takes time in proportion to the function.
+std::size_t most_values(const Function& function) {
+  return std::clamp<std::size_t>(100'000 / function.size(), 10, 100);
+}
 
 // The registers that are written before the store, and fit in its place.
 std::vector<std::size_t> values_before(const Function& function, std::size_t store, unsigned bytes) {
@@ -45,7 +49,7 @@ class StoreEarlierPtxValues final : public FunctionPass {
       std::vector<std::size_t> reads;
       if (const auto base = function.name_in(store, *access.address)) reads.push_back(*base);
       reads.emplace_back();
-      for (const std::size_t value : spread_over(values_before(function, store, access.bytes), most_values)) {
+      for (const std::size_t value : spread_over(values_before(function, store, access.bytes), most_values(function))) {
         const Name& name = function.names()[value];
         if (old.operands[1].name == name.text) continue;
         reads.back() = value;

@@ -21,7 +21,9 @@ SearchContext::SearchContext(Subject& subject, SearchState& search_state, const 
       judge(subject, *state.cache, options.retry_pause),
       proposer(options.passes, options.dialect, options.parser, subject),
       stats(options.passes) {
+  // The PTX passes read the text themselves.
   stats.set_parsed(
+      options.dialect.language == Language::ptx ||
       std::ranges::any_of(proposer.groups(), [](const PassGroup& one) { return one.needs != Pass::Needs::tokens; }));
 }
 

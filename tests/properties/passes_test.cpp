@@ -13,6 +13,8 @@
 #include "passes/pass.h"
 #include "properties/random_program.h"
 #include "source/syntax.h"
+#include "support/files.h"
+#include "support/process.h"
 
 namespace cushrink::testing {
 namespace {
@@ -114,6 +116,47 @@ TEST(Passes, MostCandidatesOfTheSyntaxPassesCompile) {
   }
   std::cout << failures << compiled << " of " << tried << " candidates compile\n";
   EXPECT_GE(compiled * 100, tried * 85);
+}
+
+Proposals ptx_proposals_of(const Pass& pass, const Source& source) {
+  Proposals edits;
+  if (pass.reads(Language::ptx) && !pass.reads(Language::cuda)) {
+    pass.propose({source, tokenize(source.text()), dialect_for(Language::ptx)}, edits);
+  }
+  return edits;
+}
+
+ProcessResult assemble(const std::string& ptx) {
+  const ScratchFolder scratch;
+  write_file(scratch / "k.ptx", ptx);
+  return run({.arguments = {CUDA_ROOT "/bin/ptxas", "-O0", "-arch=sm_90", "k.ptx"}, .folder = scratch.path()});
+}
+
+TEST(PtxPasses, KeepBehaviourIfTheyClaimToAndMostlyAssemble) {
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));
+  int tried = 0;
+  int assembled = 0;
+  std::string failures;
+  for (const char* mode : {"-G", "-lineinfo", "-G", "-lineinfo"}) {
+    Source source(compile(random_program(random), mode).text);
+    const std::vector<Words> expected = outputs_of(source.text());
+    for (const Pass* pass : all_passes()) {
+      const Proposals edits = ptx_proposals_of(*pass, source);
+      if (edits.empty()) continue;
+      const bool keeps = pass->traits().keeps_behaviour;
+      const Source edited = keeps ? source.apply(edits) : source.apply(edits[random() % edits.size()]);
+      const ProcessResult result = assemble(edited.text());
+      ++tried;
+      assembled += result.succeeded();
+      if (!result.succeeded()) failures += std::string(pass->name()) + ": " + result.err;
+      if (!keeps) continue;
+      ASSERT_TRUE(result.succeeded()) << failures;
+      ASSERT_EQ(outputs_of(edited.text()), expected) << pass->name() << " made\n" << edited.text();
+      source = edited;
+    }
+  }
+  std::cout << failures << assembled << " of " << tried << " candidates assemble\n";
+  EXPECT_GE(assembled * 100, tried * 75);
 }
 
 }  // namespace
