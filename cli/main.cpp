@@ -23,8 +23,14 @@ ExitCode run_command_line(std::vector<std::string> words) {
   } catch (const Stopped&) {
     const bool out_of_time = stop_reason() == StopReason::time_limit;
     return fail(ExitCode::interrupted, out_of_time ? "the time limit came before a verdict" : "interrupted");
-  } catch (const std::exception& error) {
+  } catch (const EnvironmentError& error) {
     return fail(ExitCode::environment, error.what());
+  } catch (const std::system_error& error) {
+    return fail(ExitCode::environment, error.what());
+  } catch (const std::exception& error) {
+    return fail(ExitCode::environment,
+                std::string("this is a bug in cushrink, not in your program or machine. Please report it with the "
+                            "command and its input: ") + error.what());
   }
 }
 

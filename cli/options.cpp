@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "passes/pass.h"
+#include "support/text.h"
 
 namespace cushrink {
 namespace {
@@ -74,6 +75,15 @@ void pass_options(CLI::App& app, Invocation& to) {
     }
     to.job.removed_passes.push_back(name);
   })->delimiter(',');
+}
+
+void finding_option(CLI::App& app, Invocation& to) {
+  value(app, "--finding", "FILE:LINE", "Keep this finding, of the several that were listed", [&to](const std::string& place) {
+    const std::string file = place.substr(0, place.rfind(':'));
+    const std::optional<int> line = line_named(place, file);
+    if (!line) throw CLI::ValidationError("--finding", "'" + place + "' is not a place such as kernel.cu:36");
+    to.job.finding = Origin{file, *line};
+  });
 }
 
 void toolchain_options(CLI::App& app, Settings& to) {
@@ -148,6 +158,7 @@ void job_verbs(CLI::App& app, Invocation& to) {
   output_options(reduce, to, "Where results go (default: cushrink-out)");
   running_options(reduce, to);
   pass_options(reduce, to);
+  finding_option(reduce, to);
   program_options(reduce, to.job.settings);
   slurm_options(reduce, to);
 
@@ -156,6 +167,7 @@ void job_verbs(CLI::App& app, Invocation& to) {
   paths(check, "INPUT", input_help, to.job.inputs);
   output_options(check, to, "Write the reports there (default: write nothing)");
   running_options(check, to);
+  finding_option(check, to);
   program_options(check, to.job.settings);
 
   CLI::App& capture = verb(app, to, Verb::capture, "capture", "Record a command's kernels, to reduce them anywhere");

@@ -17,6 +17,8 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/stop.h"
+#include "support/parallel.h"
+#include "support/refusal.h"
 
 namespace cushrink {
 namespace {
@@ -50,10 +52,13 @@ Report run_job(const Invocation& invocation, const Listener& listener) {
   return reduce(job, listener);
 }
 
-ExitCode job(const Invocation& invocation) {
+ExitCode job(const Invocation& invocation) try {
   const Report report = with_progress(invocation, [&](const Listener& to) { return run_job(invocation, to); });
   print_result(invocation, terminal_summary(report, invocation.job.folder), json_report(report));
   return exit_code(invocation.verb == Verb::script || report.has_fault(), report.finished);
+} catch (const Refusal& refusal) {
+  print_result(invocation, "", json_text({{"format", 1}, {"refusal", refusal.what()}}));
+  throw;
 }
 
 ExitCode capture_launches(const Invocation& invocation) {
@@ -128,6 +133,8 @@ ExitCode task(const Invocation& invocation) {
 
 ExitCode perform(const Invocation& invocation) {
   stop_on_signals();
+  // Beside the candidates, a search has one task that saves its state.
+  limit_parallel_work(std::max(invocation.job.settings.jobs, invocation.script.jobs) + 1);
   // Under Slurm a reduction's clock starts with its job, and not while it queues.
   const bool limit_is_the_jobs = invocation.slurm && invocation.verb == Verb::reduce;
   if (invocation.time_limit && !limit_is_the_jobs) stop_after(*invocation.time_limit);

@@ -19,7 +19,7 @@ std::string header_part(const Report& report) {
   constexpr const char* classes[] = {"nobody", "program", "compiler", "unknown"};
   std::string body = text_element("h1", verdict(report)) + text_element("pre class=wrapped", faulty_line(report)) +
                      text_element("p", report.cause.explanation) + text_element("p", report.divergence.summary);
-  if (!report.cause.next_step.empty()) body += element("p", "<b>Next:</b> " + html::escape(report.cause.next_step));
+  if (!next_step(report).empty()) body += element("p", "<b>Next:</b> " + html::escape(next_step(report)));
   return element(fmt::format("header class={}", classes[static_cast<int>(blame(report))]), body);
 }
 
@@ -43,7 +43,7 @@ std::string outputs_part(const std::vector<ShownBuild>& builds) {
 std::string reproducer_part(const Report& report) {
   if (!report.reproducer) return {};
   return text_element("p", size_sentence(report) + ' ' + state_sentence(report)) + html::reproducer_listing(report) +
-         outputs_part(reproducer_builds(report));
+         outputs_part(reproducer_builds(report)) + text_element("p", report.twin ? "With this change the fault is gone:" : "") + text_element("pre", twin_diff(report));
 }
 
 std::string workaround_part(const Report& report) {
@@ -103,6 +103,7 @@ std::string html_report(const Report& report) {
   std::string body = header_part(report);
   body += section("Reproducer", reproducer_part(report));
   body += section("Workaround", workaround_part(report));
+  body += section("Other findings", html::list(other_findings(report)));
   body += section("Evidence", html::list(report.cause.evidence));
   body += section("Original program", outputs_part(original_builds(report)) + html::original_listings(report));
   body += section("PTX", code_part(report, &Behaviour::ptx));

@@ -85,7 +85,8 @@ std::string builds_part(const Report& report, const std::vector<ShownBuild>& bui
 std::string reproducer_part(const Report& report) {
   if (!report.reproducer) return {};
   return paragraph(fmt::format("Save this as `{}`. {}", report.reproducer_name, state_sentence(report))) +
-         fenced("cuda", report.reproducer->text()) + builds_part(report, reproducer_builds(report));
+         fenced("cuda", report.reproducer->text()) + builds_part(report, reproducer_builds(report)) +
+(report.twin ? paragraph("With this change the fault is gone:") + fenced("diff", twin_diff(report)) : "");
 }
 
 std::string workaround_part(const Report& report) {
@@ -112,6 +113,7 @@ std::string markdown_report(const Report& report) {
   text += section("Environment", environment_part(report));
   text += section("Steps to reproduce", reproducer_part(report));
   text += section("Workaround", workaround_part(report));
+  text += section("Other findings", bullets(other_findings(report)));
   text += section("Evidence", bullets(report.cause.evidence));
   text += section("The original program", builds_part(report, original_builds(report)));
   text += section("Reduction", reduction_part(report));

@@ -55,6 +55,7 @@ Report report_on(const Examination& examination) {
                 .notes = examination.notes,
                 .before = size,
                 .run_arguments = run_arguments(settings),
+                .findings = examination.findings,
                 .after = size};
   set_reproducer_commands(report, settings);
   return report;
@@ -65,13 +66,24 @@ void set_reproducer_commands(Report& report, const Settings& settings) {
   report.reproducer_release.command = compiler_and_flags(settings, Side::release);
 }
 
-void describe_reproducer(Report& report, const Examination& of_reproducer) {
-  take_all_but_command(report.reproducer_debug, of_reproducer.debug);
-  take_all_but_command(report.reproducer_release, of_reproducer.release);
+void describe_reproducer(Report& report, const Both<Behaviour>& builds) {
+  take_all_but_command(report.reproducer_debug, builds.debug);
+  take_all_but_command(report.reproducer_release, builds.release);
+}
+
+void write_reproducer_files(const Report& report, const fs::path& folder) {
+  for (const auto& [name, bytes] : report.files) replace_file(folder / name, bytes);
+  if (!report.files.contains("repro.data")) fs::remove(folder / "repro.data");
+  if (report.twin) {
+    replace_file(folder / twin_name, report.twin->text());
+  } else {
+    fs::remove(folder / twin_name);
+  }
+  replace_file(folder / report.reproducer_name, reproducer_file(report));
 }
 
 void write_reports(const Report& report, const fs::path& folder) {
-  if (report.reproducer) replace_file(folder / report.reproducer_name, reproducer_file(report));
+  if (report.reproducer) write_reproducer_files(report, folder);
   if (report.cause.fixes.empty()) {
     fs::remove(folder / "fix.patch");
   } else {

@@ -7,13 +7,16 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <map>
 
-#include "oracle/diagnosis/diagnose.h"
+#include "oracle/diagnosis/cause.h"
 #include "oracle/run/examination.h"
 #include "source/source.h"
 #include "source/tokens.h"
 
 namespace cushrink {
+
+inline constexpr const char* twin_name = "fixed.cu";
 
 // What a job found and did.
 struct Report {
@@ -56,12 +59,16 @@ struct Report {
   std::vector<std::string> inputs;
   std::vector<std::pair<std::string, Source>> originals;  // As in oracle/project/input.h.
   Cause cause;
+  std::vector<Finding> findings;  // All that the checker found, the cause's first.
   Size after;
   double seconds = 0;
   bool finished = false;
 
   // Of a reduction only.
   std::optional<Source> reproducer;  // Without the header comment.
+  std::optional<Source> twin;        // The same with the fault cured.
+  std::map<std::string, std::string> files;  // That lie beside it, by name.
+  bool reproducer_takes_input = false;
   Behaviour reproducer_debug;        // report_on() gives the compiler and its flags, describe_reproducer() the rest.
   Behaviour reproducer_release;
   bool verified = false;
@@ -80,11 +87,14 @@ struct Report {
 Report report_on(const Examination& examination);
 void set_reproducer_commands(Report& report, const Settings& settings);
 
-// Takes the reproducer's outputs and code from its examination. `verified` is the caller's to set.
-void describe_reproducer(Report& report, const Examination& of_reproducer);
+// Takes the reproducer's outputs and code from its verification. `verified` is the caller's to set.
+void describe_reproducer(Report& report, const Both<Behaviour>& builds);
 
 // The reproducer under a comment with the verdict, its two build commands and, once described, both outputs.
 std::string reproducer_file(const Report& report);
+
+// Replaces the reproducer, fixed.cu and the files beside them, each atomically.
+void write_reproducer_files(const Report& report, const std::filesystem::path& folder);
 
 // Replaces report.json, report.md, report.html, the reproducer and fix.patch (the first fix), each atomically.
 void write_reports(const Report& report, const std::filesystem::path& folder);

@@ -1,77 +1,56 @@
-#include <nlohmann/json.hpp>
-#include <tuple>
-
 #include "report/report.h"
-
-// A record is stored as the list of its members, so a change here is a change of the checkpoint's format.
+#include "support/stored.h"
 
 namespace cushrink {
+
+CUSHRINK_STORED(Size, tokens, lines)
+CUSHRINK_STORED(Report::Machine, device, architecture, gpu, driver, debug_nvcc, release_nvcc, system)
+CUSHRINK_STORED(Report::Candidates, proposed, built, run, accepted)
+CUSHRINK_STORED(Report::PassRecord, name, tries, successes, tokens_gained, seconds)
+CUSHRINK_STORED(Report::Step, seconds, tokens)
+
+namespace by_name {
+CUSHRINK_STORED(Report, machine, divergence, debug, release, notes, before, run_arguments, inputs, originals, cause,
+                findings, after, seconds, finished, reproducer, twin, files, reproducer_debug, reproducer_release,
+                reproducer_takes_input, verified, subject, guards, candidates, passes, history, reproducer_name)
+}
+
 namespace {
 
 using nlohmann::json;
 
-auto members(Size& s) { return std::tie(s.tokens, s.lines); }
-auto members(Divergence& d) { return std::tie(d.kind, d.failing, d.cuda_error, d.kernel, d.summary, d.rate); }
-auto members(Behaviour& b) { return std::tie(b.command, b.output, b.ending, b.ptx, b.sass); }
-auto members(Report::Machine& m) {
-  return std::tie(m.device, m.architecture, m.gpu, m.driver, m.debug_nvcc, m.release_nvcc, m.system);
-}
-auto members(Report::Candidates& c) { return std::tie(c.proposed, c.built, c.run, c.accepted); }
-auto members(Report::PassRecord& p) { return std::tie(p.name, p.tries, p.successes, p.tokens_gained, p.seconds); }
-auto members(Report::Step& s) { return std::tie(s.seconds, s.tokens); }
-auto members(Report& r) {
-  return std::tie(r.machine, r.divergence, r.debug, r.release, r.notes, r.before, r.run_arguments, r.inputs,
-                  r.originals, r.cause, r.after, r.seconds, r.finished, r.reproducer, r.reproducer_debug,
-                  r.reproducer_release, r.verified, r.subject, r.guards, r.candidates, r.passes, r.history,
-                  r.reproducer_name);
+void name_members(json& record, std::initializer_list<const char*> names) {
+  json named;
+  for (const char* name : names) named[name] = std::move(record.at(named.size()));
+  record = std::move(named);
 }
 
-template <typename T>
-concept Record = requires(T& value) { members(value); };
-template <typename T>
-concept RecordList = Record<typename T::value_type> && std::ranges::range<T>;
-template <typename T>
-concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
-
-template <typename T>
-json store(T& value) {
-  if constexpr (Record<T>) {
-    return std::apply([](auto&... member) { return json::array({store(member)...}); }, members(value));
-  } else if constexpr (RecordList<T>) {
-    json list = json::array();
-    for (auto& item : value) list.push_back(store(item));
-    return list;
-  } else if constexpr (Optional<T>) {
-    return value ? store(*value) : json();
-  } else {
-    return json(value);
-  }
-}
-
-template <typename T>
-void load(const json& stored, T& value) {
-  if constexpr (Record<T>) {
-    std::size_t index = 0;
-    std::apply([&](auto&... member) { (load(stored.at(index++), member), ...); }, members(value));
-  } else if constexpr (RecordList<T>) {
-    for (const json& item : stored) load(item, value.emplace_back());
-  } else if constexpr (Optional<T>) {
-    if (!stored.is_null()) load(stored, value.emplace());
-  } else {
-    stored.get_to(value);
-  }
+// Format 1 stored each record as the list of its members.
+json from_format_1(json report) {
+  name_members(report, {"machine", "divergence", "debug", "release", "notes", "before", "run_arguments", "inputs",
+                        "originals", "cause", "after", "seconds", "finished", "reproducer", "reproducer_debug",
+                        "reproducer_release", "verified", "subject", "guards", "candidates", "passes", "history",
+                        "reproducer_name"});
+  name_members(report["machine"], {"device", "architecture", "gpu", "driver", "debug_nvcc", "release_nvcc", "system"});
+  name_members(report["divergence"], {"kind", "failing", "cuda_error", "kernel", "summary", "rate"});
+  for (const char* build : {"debug", "release", "reproducer_debug", "reproducer_release"})
+    name_members(report[build], {"command", "output", "ending", "ptx", "sass"});
+  for (const char* size : {"before", "after"}) name_members(report[size], {"tokens", "lines"});
+  name_members(report["candidates"], {"proposed", "built", "run", "accepted"});
+  for (json& pass : report["passes"]) name_members(pass, {"name", "tries", "successes", "tokens_gained", "seconds"});
+  for (json& step : report["history"]) name_members(step, {"seconds", "tokens"});
+  if (const json& finding = report["cause"].at("finding"); !finding.is_null()) report["findings"] = json::array({finding});
+  report["reproducer_takes_input"] = report["subject"] != "launch";
+  return report;
 }
 
 }  // namespace
 
-void to_json(json& stored, const Report& report) {
-  Report copy = report;
-  stored = store(copy);
-}
+void to_json(json& stored, const Report& report) { by_name::to_json(stored, report); }
 
 void from_json(const json& stored, Report& report) {
   report = {};
-  load(stored, report);
+  by_name::from_json(stored.is_array() ? from_format_1(stored) : stored, report);
 }
 
 }  // namespace cushrink

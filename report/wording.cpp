@@ -9,22 +9,31 @@
 #include "oracle/toolchain/both.h"
 #include "report/text.h"
 #include "support/installation.h"
+#include "source/diff.h"
 
 namespace cushrink {
 namespace {
 
+bool fails_alike(const Report& report) {
+  const std::string& ending = report.release.ending;
+  return !report.has_fault() && ending != "exit 0" && (ending.starts_with("exit") || ending.starts_with("signal"));
+}
+
 std::string headline(const Report& report) {
   const Cause& cause = report.cause;
-  const std::string title = cause.failure.empty() ? cause_title(cause.kind) : "a " + cause.failure;
-  if (!report.has_fault()) return report.finished ? "No fault found" : "Stopped before a verdict";
-  if (cause.kind == "unknown") return "The builds differ, and the cause is unknown";
+  const std::string what = cause.failure.empty() ? std::string(title(cause.kind)) : "a " + cause.failure;
+  if (!report.has_fault() && !report.finished) return "Stopped before a verdict";
+  if (!report.has_fault()) return fails_alike(report) ? "Both builds fail alike" : "No fault found";
+  if (cause.kind == CauseKind::unknown) return "The builds differ, and the cause is unknown";
   switch (blame(report)) {
     case Blame::compiler:
-      return "Bug in the compiler: " + title + (cause.stage.empty() ? "" : " in " + cause.stage);
+      return "Bug in the compiler: " + what + (cause.stage.empty() ? "" : " in " + cause.stage);
     case Blame::program:
-      return "Bug in the program: " + title;
+      return "Bug in the program: " + what;
+    case Blame::unknown:
+      return fmt::format("Only the {} build compiles and links", side_name(report.divergence.sound_side()));
     default:
-      return "Legal difference: " + title;
+      return "Legal difference: " + what;
   }
 }
 
@@ -49,44 +58,33 @@ std::string reproducer_command(const Report& report, Side side) {
   words.push_back(report.reproducer_name);
   if (report.divergence.kind == Divergence::Kind::compiler_crash) return shell_join(words);
   words.insert(words.end(), {"-o", std::string(side_name(side))});
-  const bool takes_input = report.subject != "launch" && !report.run_arguments.empty();
+  const bool takes_input = report.reproducer_takes_input && !report.run_arguments.empty();
   return fmt::format("{} && ./{}{}", shell_join(words), side_name(side), takes_input ? " " + report.run_arguments : "");
 }
 
 }  // namespace
 
-Blame blame(const Report& report) {
-  const std::string& kind = report.cause.kind;
-  if (!report.has_fault() || kind == "fp-contraction" || kind == "fast-math") return Blame::nobody;
-  if (kind == "miscompile" || kind == "compiler-crash") return Blame::compiler;
-  return kind == "unknown" ? Blame::unknown : Blame::program;
+Blame blame(const Report& report) { return report.has_fault() ? blame(report.cause.kind) : Blame::nobody; }
+
+std::string next_step(const Report& report) {
+  if (!fails_alike(report)) return report.has_fault() ? report.cause.next_step : "";
+  return "The fault is probably in the program's logic or its input. To shrink it, give a test that knows the failure: "
+         "cushrink TEST FILE";
 }
 
-std::string cause_title(const std::string& kind) {
-  static const std::map<std::string, std::string> titles = {
-      {"shared-race", "a race in shared memory"},
-      {"global-race", "a race in global memory"},
-      {"barrier-divergence", "a barrier that not every thread reaches"},
-      {"uninitialised-read", "a read of an uninitialised value"},
-      {"out-of-bounds", "an access out of bounds"},
-      {"misaligned", "a misaligned access"},
-      {"signed-overflow", "a signed overflow"},
-      {"shift-out-of-range", "a shift out of range"},
-      {"fp-contraction", "floating-point contraction"},
-      {"fast-math", "approximate floating-point arithmetic"},
-      {"launch-resources", "a launch that asks for more than the device has"},
-      {"stack-overflow", "a stack overflow"},
-      {"inline-asm", "inline PTX that relies on what it does not declare"},
-      {"restrict-aliasing", "a __restrict__ pointer that has an alias"},
-      {"conditional-code", "code that only one build compiles"},
-      {"division-by-zero", "a division by zero"},
-      {"undefined-behaviour", "undefined behaviour"},
-      {"miscompile", "a miscompile"},
-      {"compiler-crash", "a failure"},
-      {"unknown", "an unknown cause"},
-  };
-  const auto found = titles.find(kind);
-  return found == titles.end() ? kind : found->second;
+std::string twin_diff(const Report& report) {
+  return report.twin ? unified_diff(report.reproducer->text(), report.twin->text(), report.reproducer_name, twin_name) : "";
+}
+
+std::vector<std::string> other_findings(const Report& report) {
+  std::vector<std::string> lines;
+  for (std::size_t i = report.cause.finding ? 1 : 0; i < report.findings.size(); i++) {
+    const Finding& finding = report.findings[i];
+    const bool has_two_lines = finding.other && finding.other->origin != finding.access.origin;
+    lines.push_back(describe(finding) + (has_two_lines ? " and " + describe(finding.other->origin) : "") +
+                    (finding.is_harmless() ? ", probably harmless" : ""));
+  }
+  return lines;
 }
 
 std::string verdict(const Report& report) {
@@ -120,7 +118,8 @@ std::string state_sentence(const Report& report) {
 std::string fix_sentence(const Fix& fix) {
   std::string_view summary = fix.summary;
   if (summary.ends_with('.')) summary.remove_suffix(1);
-  return fmt::format("{} ({}).", summary, fix.removes_fault ? "removes the fault" : "only hides the fault");
+  return fmt::format("{} ({}).{}", summary, fix.removes_fault ? "removes the fault" : "only hides the fault",
+                     fix.folder.empty() ? "" : fmt::format(" Apply the patch in {}.", fix.folder));
 }
 
 std::vector<std::string> reproducer_compiler(const Report& report, Side side) {

@@ -11,12 +11,8 @@
 
 namespace cushrink {
 
-enum class Blame { nobody, program, compiler, unknown };
 
 Blame blame(const Report& report);
-
-// "a race in shared memory", for the kind "shared-race".
-std::string cause_title(const std::string& kind);
 
 // "Bug in the program: a race in shared memory at minmax.cu:36".
 std::string verdict(const Report& report);
@@ -31,6 +27,13 @@ std::string state_sentence(const Report& report);
 
 // "A barrier after line 36 removes the fault."
 std::string fix_sentence(const Fix& fix);
+
+// What fixed.cu changes in the reproducer, as a unified diff. Empty if there is none.
+std::string twin_diff(const Report& report);
+// What to do now. Empty if there is nothing to say.
+std::string next_step(const Report& report);
+// Each finding but the cause's, in a line.
+std::vector<std::string> other_findings(const Report& report);
 
 // The compiler and its flags, without the file. They stop before linking if a compiler's failure needs no main.
 std::vector<std::string> reproducer_compiler(const Report& report, Side side);

@@ -1,145 +1,229 @@
 #include "oracle/diagnosis/diagnose.h"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
-#include "oracle/diagnosis/crash.h"
-#include "oracle/diagnosis/findings.h"
-#include "oracle/diagnosis/hypotheses.h"
-#include "oracle/diagnosis/limits.h"
-#include "oracle/diagnosis/miscompile.h"
+#include "oracle/diagnosis/experiments.h"
+#include "oracle/fault/changes.h"
+#include "source/transfer.h"
+#include "support/parallel.h"
 
 namespace cushrink {
 namespace {
 
-using namespace cause;
-using Hypotheses = std::vector<Hypothesis>;
+using namespace diagnosis;
 
-constexpr int out_of_resources = 701;  // cudaErrorLaunchOutOfResources
+// What it says of a program that this cures it.
+struct Meaning {
+  Cure cure;
+  CauseKind kind;
+  const char* flags = nullptr;        // That the user could add.
+  const char* explanation = nullptr;  // In place of the kind's.
+  const char* next_step = nullptr;
+};
 
-Hypotheses plausible(Lab& lab, std::initializer_list<std::optional<Hypothesis> (*)(Lab&)> makers) {
-  Hypotheses hypotheses;
-  for (const auto make : makers) {
-    if (auto hypothesis = make(lab)) hypotheses.push_back(std::move(*hypothesis));
+constexpr const char* correct_the_host = "Correct the host code. -Xcompiler -fsanitize=address,undefined helps to find it.";
+
+constexpr Meaning meanings[] = {
+    {Cure::same_macros, CauseKind::conditional_code},
+    {Cure::large_stack, CauseKind::stack_overflow},
+    {Cure::launch_bounds, CauseKind::launch_resources},
+    {Cure::no_contraction, CauseKind::fp_contraction, "-fmad=false"},
+    {Cure::no_fast_math, CauseKind::fast_math},
+    {Cure::declared_asm, CauseKind::inline_asm},
+    {Cure::no_assumption, CauseKind::false_assumption},
+    {Cure::no_restrict, CauseKind::restrict_aliasing},
+    {Cure::writable_symbol, CauseKind::undefined_behaviour, nullptr,
+     "The host writes to a symbol that is declared const, and the optimiser uses its initial value.",
+     "Remove const from its declaration."},
+    {Cure::same_flags, CauseKind::conditional_code, nullptr,
+     "The two builds' flags differ in more than optimisation, and the result depends on that.",
+     "Give both builds the same language, header and host compiler flags."},
+    {Cure::serialised, CauseKind::stream_race, nullptr,
+     "The builds agree once the host waits for each launch and copy, so some of that work is not ordered."},
+    {Cure::plain_host, CauseKind::unknown, nullptr,
+     "The builds differ in their host code, not on the device. Undefined behaviour there is far more likely than a "
+     "fault of the host compiler.",
+     correct_the_host},
+    {Cure::host_wraps, CauseKind::signed_overflow, "-Xcompiler -fwrapv",
+     "A signed integer overflows in host code, and the optimiser assumes that none does.", correct_the_host},
+    {Cure::host_initialises, CauseKind::uninitialised_read, "-Xcompiler -ftrivial-auto-var-init=zero",
+     "Host code reads a local variable that was never set.", correct_the_host},
+    {Cure::host_aliases, CauseKind::strict_aliasing, "-Xcompiler -fno-strict-aliasing",
+     "Host code reads an object through a pointer to another type."},
+    {Cure::host_no_contraction, CauseKind::fp_contraction, "-Xcompiler -ffp-contract=off",
+     "Host code fuses a multiplication and an addition, which is legal.", "Allow for rounding here."},
+    {Cure::host_no_fast_math, CauseKind::fast_math, "-Xcompiler -fno-fast-math",
+     "Host code is built with -ffast-math, and the result depends on it."},
+};
+
+Cause cause_of(Cure cure) {
+  const Meaning& meaning = *std::ranges::find(meanings, cure, &Meaning::cure);
+  Cause cause = cause_of(meaning.kind);
+  if (meaning.explanation) cause.explanation = meaning.explanation;
+  if (meaning.next_step) cause.next_step = meaning.next_step;
+  if (is_for_host(cure)) {
+    cause.stage = "host";
+    cause.cures = {"-O0"};
   }
-  return hypotheses;
-}
-
-std::vector<Probe> probes_of(const Hypotheses& hypotheses) {
-  std::vector<Probe> probes;
-  for (const Hypothesis& hypothesis : hypotheses) probes.push_back(hypothesis.probe);
-  return probes;
-}
-
-std::optional<Cause> first_that_holds(const Hypotheses& hypotheses, std::span<const ExperimentResult> results) {
-  for (std::size_t i = 0; i < hypotheses.size(); i++) {
-    if (!agree(results[i])) continue;
-    Cause cause = hypotheses[i].cause;
-    if (hypotheses[i].refine) hypotheses[i].refine(cause);
-    return cause;
-  }
-  return {};
-}
-
-Cause with_findings(Lab& lab) {
-  const Examination& examination = lab.examination;
-  const Finding& first = examination.findings.front();
-  // Many a program has a race that does no harm, and faulty inline PTX can look like an uninitialised value. A cure
-  // that comes by chance proves nothing, though.
-  Hypotheses rivals;
-  const Divergence::Kind kind = examination.divergence.kind;
-  if ((kind == Divergence::Kind::output || kind == Divergence::Kind::exit) && examination.divergence.rate >= 1) {
-    const bool is_unset = first.kind == emulator::Finding::Kind::uninitialised_read;
-    rivals = is_unset ? plausible(lab, {inline_ptx, contraction, fast_math}) : plausible(lab, {contraction, fast_math});
-  }
-  std::optional<Cause> rival = first_that_holds(rivals, lab.run(probes_of(rivals), true));
-  if (!rival) return cause_of(lab, first);
-  rival->explanation +=
-      " The checker also reports " + std::string(name(first.kind)) + " at " + describe(first.access.origin) + ".";
-  return *rival;
-}
-
-Cause without_findings(Lab& lab) {
-  const Hypotheses hypotheses = plausible(lab, {conditional_code, small_stack, contraction, fast_math, inline_ptx,
-                                                false_assumption, restrict_aliasing, host_optimisation});
-  std::vector<Probe> probes = probes_of(hypotheses);
-  for (Probe& probe : stage_probes(lab)) probes.push_back(std::move(probe));
-  // A GPU's machine has the cores to run them all at once.
-  const std::vector<ExperimentResult> results = lab.run(probes, !lab.settings.on_gpu());
-  if (auto cause = first_that_holds(hypotheses, results)) return *cause;
-  if (lab.examination.divergence.kind == Divergence::Kind::launch) return refused_launch(lab);
-  Cause cause = blame_compiler(lab, std::span(results).subspan(hypotheses.size()));
-  if (lab.depth == Depth::advice) try_other_flags(lab, cause);
+  if (meaning.flags) cause.cures.emplace_back(meaning.flags);
   return cause;
 }
 
-Cause name_cause(Lab& lab) {
-  const Divergence& divergence = lab.examination.divergence;
-  if (!lab.examination.has_fault()) return {};
-  if (divergence.kind == Divergence::Kind::compiler_crash) return crashed_compiler(lab);
-  if (divergence.cuda_error == out_of_resources) return refused_launch(lab);
-  return lab.examination.findings.empty() ? without_findings(lab) : with_findings(lab);
+Cause refused_launch(const Divergence& divergence) {
+  Cause cause = cause_of(CauseKind::launch_resources);
+  cause.explanation = fmt::format(
+      "In the {} build, {} needs more registers or memory for a block of this size than the device has. The launch "
+      "fails with error {}, and the kernel never runs.",
+      side_name(other(divergence.sound_side())), changes::bare_name(divergence.kernel), divergence.cuda_error);
+  return cause;
 }
 
-Cause diagnose_in(Lab& lab, Depth depth) {
-  const Examination& examination = lab.examination;
-  lab.begin(depth);
+std::vector<std::string> evidence_of(const Case& investigated) {
+  const Examination& examination = investigated.examination;
+  std::vector<std::string> evidence;
   for (const Finding& finding : examination.findings) {
-    const std::string fact =
-        "The checker reports " + std::string(name(finding.kind)) + " at " + describe(finding.access.origin) + ".";
-    if (std::ranges::count(lab.evidence(), fact) == 0) lab.note(fact);
+    const std::string fact = fmt::format("The checker reports {}.", describe(finding));
+    if (std::ranges::count(evidence, fact) == 0) evidence.push_back(fact);
   }
-  if (examination.checked && examination.findings.empty())
-    lab.note("The checker saw the whole run and reports nothing.");
-  Cause cause = name_cause(lab);
-  cause.evidence = lab.evidence();
-  std::erase_if(cause.fixes, [](const Fix& fix) { return fix.patch.empty(); });
-  return cause;
+  if (examination.findings.empty() && (examination.checked || investigated.fault.checked))
+    evidence.push_back(fmt::format("The checker saw the whole {} and reports nothing.", examination.checked ? "run" : "launch"));
+  if (investigated.launch && investigated.fault.is_between_builds())
+    evidence.emplace_back("One launch, run alone on its recorded inputs, gives different results under the two builds.");
+  for (const auto& [cure, result] : investigated.fault.trials) evidence.push_back(sentence(label(cure), result));
+  return evidence;
 }
 
-nlohmann::json text_or_null(const std::string& text) { return text.empty() ? nullptr : nlohmann::json(text); }
+// Finds the line at which the cure is needed, and offers that change.
+void follow_cure(const Case& investigated, Testbed& testbed, ProgramTestbed* program, Cause& cause) {
+  const Fault& fault = investigated.fault;
+  const Builds builds = fault.builds(testbed);
+  Remedy remedy = change_for(fault.cure, builds).value_or(Change{}).remedy;
+  if (const std::optional<Syntax> syntax = fault.cure == Cure::no_contraction ? syntax_of(testbed) : std::nullopt)
+    remedy = changes::round_products(*syntax, testbed.settings());
+  std::optional<Edit> edit = locate(remedy, label(fault.cure), builds, cause);
+  if (edit && investigated.launch) edit = transfer(*edit, testbed.source(), investigated.examination.source);
+  if (edit) offer_fix(investigated, program, remedy.fix, *edit, cause);
+  if (fault.cure == Cure::large_stack) cause.where = line_of_recursion(testbed);
+  if (program && is_for_host(fault.cure)) ask_host_sanitizer(*program, cause);
+}
 
-std::string text_in(const nlohmann::json& json, const char* member) {
-  return json.contains(member) && json[member].is_string() ? json[member] : "";
+void try_flags(const std::vector<std::string>& choices, Side side, const Builds& builds, Cause& cause) {
+  const auto results = start_each(choices, [&](const std::string& flags) {
+    Change change;
+    change.flags[side] = shell_split(flags);
+    return try_change(change, builds);
+  });
+  for (std::size_t i = 0; i < choices.size(); i++) {
+    cause.evidence.push_back(sentence("with " + choices[i], results[i].get()));
+    if (results[i].get() == CureResult::cures) cause.cures.push_back(choices[i]);
+  }
+}
+
+// What is left when the checker finds nothing and no cure names a fault of the program's.
+void weigh_compiler(const Case& investigated, Testbed& testbed, ProgramTestbed* program, Cause& cause) {
+  const Examination& examination = investigated.examination;
+  Cause verdict = judge_compiler(investigated.fault, testbed, examination.divergence);
+  verdict.evidence.insert(verdict.evidence.begin(), cause.evidence.begin(), cause.evidence.end());
+  cause = std::move(verdict);
+  Cause located;
+  const auto locating = start([&] {
+    if (cause.kind == CauseKind::miscompile) find_miscompiled_line(investigated.fault, testbed, located);
+  });
+  Cause tried;
+  std::optional<CureResult> serialised;
+  if (program && investigated.launch) {
+    const Builds builds = builds_of(examination, *program);
+    const auto serialising = start([&]() -> std::optional<CureResult> {
+      const std::optional<Change> change = change_for(Cure::serialised, builds);
+      return change ? std::optional(try_change(*change, builds)) : std::nullopt;
+    });
+    if (cause.kind == CauseKind::miscompile) try_flags(flags_to_try(cause.stage), Side::release, builds, tried);
+    serialised = serialising.get();
+  }
+  locating.get();
+  if (serialised) cause.evidence.push_back(sentence(label(Cure::serialised), *serialised));
+  if (serialised && serialised != CureResult::does_not_cure) {
+    const std::vector<std::string> evidence = std::move(cause.evidence);
+    cause = serialised == CureResult::cures ? cause_of(Cure::serialised)
+                                            : Cause{.explanation = "A race between launches could not be ruled out.",
+                                                    .next_step = "Run it with CUDA_LAUNCH_BLOCKING=1."};
+    cause.evidence = evidence;
+    return;
+  }
+  cause.where = located.where;
+  cause.cures = tried.cures;
+  if (cause.cures.empty() && investigated.fault.cure == Cure::plain_ptxas) cause.cures = {"-Xptxas -O0"};
+  for (const Cause* more : {&tried, &located}) {
+    for (const std::string& fact : more->evidence)
+      if (std::ranges::count(cause.evidence, fact) == 0) cause.evidence.push_back(fact);
+  }
 }
 
 }  // namespace
 
-Cause diagnose(const Examination& examination, Depth depth, const Partner& partner) {
-  Lab lab(examination, partner.specimen);
-  [[maybe_unused]] const std::future<void> ahead =
-      depth == Depth::advice ? try_other_flags_ahead(lab) : std::future<void>();
-  if (partner.on_verdict) partner.on_verdict(diagnose_in(lab, Depth::verdict));
-  return diagnose_in(lab, depth);
+Cause first_verdict(const Case& investigated) {
+  const Examination& examination = investigated.examination;
+  const Fault& fault = investigated.fault;
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) return failed_build(investigated);
+  Cause cause;
+  if (fault.finding) {
+    cause = cause_of(examination.findings.front());
+  } else if (fault.symptom.kind == Divergence::Kind::launch && (fault.cure == Cure::launch_bounds || fault.is_unexplained())) {
+    cause = refused_launch(examination.divergence);
+  } else if (!fault.is_unexplained()) {
+    cause = cause_of(fault.cure);
+  }
+  if (!fault.finding && !examination.findings.empty() && cause.kind != CauseKind::unknown)
+    cause.explanation += fmt::format(" The checker also reports {}.", describe(examination.findings.front()));
+  if (investigated.has_fault()) cause.evidence = evidence_of(investigated);
+  return cause;
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, summary, patch, removes_fault)
+Cause diagnose(const Case& investigated) {
+  const Examination& examination = investigated.examination;
+  Cause cause = first_verdict(investigated);
+  if (!investigated.has_fault()) return cause;
+  if (examination.divergence.kind == Divergence::Kind::compiler_crash) {
+    find_flags_that_compile(investigated, cause);
+    return cause;
+  }
+  const std::shared_ptr<ProgramTestbed> program = examination.runs ? testbed_of(examination) : nullptr;
+  std::shared_ptr<Testbed> testbed = program;
+  if (investigated.launch) testbed = investigated.launch->testbed();
 
-void to_json(nlohmann::json& json, const Cause& cause) {
-  json = {{"kind", cause.kind},
-          {"file", cause.where ? nlohmann::json(cause.where->file) : nullptr},
-          {"line", cause.where ? nlohmann::json(cause.where->line) : nullptr},
-          {"stage", text_or_null(cause.stage)},
-          {"explanation", cause.explanation},
-          {"next_step", cause.next_step},
-          {"finding", cause.finding ? nlohmann::json(*cause.finding) : nullptr},
-          {"cures", cause.cures},
-          {"evidence", cause.evidence},
-          {"fixes", cause.fixes},
-          {"failure", text_or_null(cause.failure)},
-          {"signature", text_or_null(cause.signature)}};
+  if (cause.finding) {
+    offer_repairs(investigated, program.get(), cause);
+  } else if (!investigated.fault.is_unexplained()) {
+    follow_cure(investigated, *testbed, program.get(), cause);
+  } else if (cause.kind == CauseKind::unknown) {
+    weigh_compiler(investigated, *testbed, program.get(), cause);
+  }
+  if (cause.kind == CauseKind::launch_resources && program) {
+    const Builds builds = builds_of(examination, *program);
+    cause.where = line_of_refused_launch(builds);
+    // No block is too large for 64 registers a thread.
+    try_flags({"-maxrregcount=64"}, other(examination.divergence.sound_side()), builds, cause);
+  }
+  return cause;
 }
 
-void from_json(const nlohmann::json& json, Cause& cause) {
-  cause = {.kind = json.at("kind"), .explanation = json.at("explanation"), .next_step = json.at("next_step")};
-  if (!json.at("file").is_null()) cause.where = Origin{json.at("file"), json.at("line")};
-  cause.stage = text_in(json, "stage");
-  cause.failure = text_in(json, "failure");
-  cause.signature = text_in(json, "signature");
-  if (!json.at("finding").is_null()) cause.finding = json.at("finding").get<Finding>();
-  json.at("cures").get_to(cause.cures);
-  json.at("evidence").get_to(cause.evidence);
-  json.at("fixes").get_to(cause.fixes);
+bool is_worth_reconsidering(const Cause& cause) {
+  return (cause.kind == CauseKind::unknown && cause.stage.empty()) || (cause.kind == CauseKind::miscompile && !cause.where);
+}
+
+void reconsider(Cause& cause, const Divergence& original, Testbed& launch) {
+  const bool is_open = cause.kind == CauseKind::unknown;
+  const Fault fault = learn(launch, check_every_view(launch), {.divergence = original}).fault;
+  if (!fault.is_unexplained() || !fault.exists()) return;
+  Cause later = is_open ? judge_compiler(fault, launch, original) : Cause{.kind = cause.kind};
+  if (later.kind != CauseKind::miscompile) return;
+  find_miscompiled_line(fault, launch, later);
+  for (const std::string& fact : later.evidence) cause.evidence.push_back("On the reduced launch: " + fact);
+  cause.where = later.where;
+  if (!is_open) return;
+  later.evidence = std::move(cause.evidence);
+  if (fault.cure == Cure::plain_ptxas) later.cures = {"-Xptxas -O0"};
+  cause = std::move(later);
 }
 
 }  // namespace cushrink

@@ -5,8 +5,9 @@
 #include <iterator>
 #include <sstream>
 #include <vector>
+#include <fmt/format.h>
 
-namespace cushrink::cause {
+namespace cushrink::diagnosis {
 namespace {
 
 constexpr const char* reduce_first = "Reduce the program: the reproducer may show more.";
@@ -40,38 +41,38 @@ std::optional<std::string> order_dependence(const std::string& ptx) {
   return {};
 }
 
-// The outputs differ, and only in the last digits of numbers with a fraction.
-bool differ_by_rounding(const std::string& one, const std::string& other) {
-  const std::vector<std::string> left = words_of(one);
-  const std::vector<std::string> right = words_of(other);
-  return left != right && std::ranges::equal(left, right, [](const std::string& a, const std::string& b) {
-           const double x = std::strtod(a.c_str(), nullptr);
-           const double y = std::strtod(b.c_str(), nullptr);
-           return a == b || (a.find('.') != std::string::npos && x != y && std::abs(x - y) <= 1e-4 * std::abs(x));
-         });
-}
-
 }  // namespace
 
-std::optional<Doubt> reason_to_doubt(const Examination& examination, bool is_well_defined) {
-  const Divergence& divergence = examination.divergence;
-  if (!examination.checked) {
-    return Doubt{"the checker could not see the whole run, so the program may have a fault of its own.", reduce_first};
+std::optional<Doubt> reason_to_doubt(const Fault& fault, const Divergence& original, const std::string& ptx) {
+  const Divergence& symptom = fault.symptom;
+  const bool on_gpu = fault.contrast == Contrast::builds_on_gpu;
+  for (const auto& [cure, result] : fault.trials) {
+    if (result == CureResult::inconclusive)
+      return Doubt{fmt::format("it could not be built or run {}.", label(cure)), "Try that change by hand."};
   }
-  if (!is_well_defined) return Doubt{"the program could not be checked for overflows and shifts.", reduce_first};
-  if (divergence.rate < 1) return Doubt{"the builds differ only in some runs, which points to a race.", reduce_first};
-  if (divergence.kind == Divergence::Kind::hang && divergence.failing == Side::debug) {
+  if (!fault.checked) {
+    return Doubt{"the checker could not see the whole launch, so the kernel may have a fault of its own.", reduce_first};
+  }
+  if (const auto found = std::ranges::find(fault.findings, false, &Finding::is_harmless); found != fault.findings.end())
+    return Doubt{fmt::format("the checker reports {}.", describe(*found)), "Remove that finding first."};
+  // What C++ leaves undefined is settled by the time of the PTX, so it cannot excuse ptxas.
+  if (!on_gpu && !fault.sanitized) return Doubt{"the kernel could not be checked for overflows and shifts.", reduce_first};
+  if (symptom.rate < 1) return Doubt{"the builds differ only in some runs, which points to a race.", reduce_first};
+  if (symptom.kind == Divergence::Kind::hang && symptom.failing == Side::debug) {
     return Doubt{"only the debug build hangs, and the optimiser may delete an endless loop that has no effect.",
                  "Look for a loop that never ends."};
   }
-  if (const auto word = order_dependence(examination.release.ptx)) {
-    return Doubt{"the program uses " + *word + ", whose result may depend on when each thread runs.", reduce_first};
-  }
-  if (differ_by_rounding(examination.debug.output, examination.release.output)) {
-    return Doubt{"the outputs differ only by rounding, and the compiler may fold a function with other precision.",
+  if (const auto word = order_dependence(ptx))
+    return Doubt{"the kernel uses " + *word + ", whose result may depend on when each thread runs.", reduce_first};
+  if (symptom.only_rounding || original.only_rounding) {
+    return Doubt{"the results differ only by rounding, and the compiler may fold a function with other precision.",
                  "Use --tolerance to look for a larger difference."};
+  }
+  if (!fault.witnessed || (on_gpu && !fault.ptx_agrees)) {
+    return Doubt{fmt::format("{} does not say which of the two results is right.", on_gpu ? "the emulator" : "Clang's build"),
+                 reduce_first};
   }
   return {};
 }
 
-}  // namespace cushrink::cause
+}  // namespace cushrink::diagnosis

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include "oracle/fault/fault.h"
 
-#include "oracle/run/examination.h"
-
-namespace cushrink::cause {
+namespace cushrink::diagnosis {
 
 struct Doubt {
   std::string reason;
   std::string next_step;
 };
 
-// Why the builds of a program without a finding may differ though the compiler is right.
-std::optional<Doubt> reason_to_doubt(const Examination& examination, bool is_well_defined);
+// Why a launch's builds may differ though the compiler is right. Nothing if only the compiler is left.
+// `original` is how the user's program diverges, and `ptx` is the release build's.
+std::optional<Doubt> reason_to_doubt(const Fault& fault, const Divergence& original, const std::string& ptx);
 
-}  // namespace cushrink::cause
+}  // namespace cushrink::diagnosis

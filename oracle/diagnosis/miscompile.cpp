@@ -1,16 +1,16 @@
-#include "oracle/diagnosis/miscompile.h"
+#include "oracle/diagnosis/experiments.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 #include "oracle/diagnosis/doubts.h"
-#include "oracle/diagnosis/remedy.h"
-#include "oracle/run/builds.h"
+#include "source/tokens.h"
 
-namespace cushrink::cause {
+namespace cushrink::diagnosis {
 namespace {
 
-constexpr const char* plain_ptxas = "-Xptxas -O0";
-constexpr unsigned cores_to_spare = 12;
+// Finding the line takes some thirty builds, so a larger kernel is reduced first.
+constexpr std::size_t most_tokens = 8000;
 
 // No stage can know that the variable stays zero.
 constexpr const char* opaque_definition = R"(__constant__ int cushrink_zero;
@@ -30,7 +30,7 @@ bool can_hide(const Node& node) {
 
 // An optimisation that spans two operations cannot happen once the value between them is opaque.
 Remedy hide_values(const Syntax& syntax) {
-  Remedy remedy{.label = "With each result hidden from the optimiser", .prelude = opaque_definition};
+  Remedy remedy{.prelude = opaque_definition};
   for (const Node& node : syntax.nodes()) {
     if (!can_hide(node)) continue;
     remedy.sites.push_back(
@@ -39,91 +39,45 @@ Remedy hide_values(const Syntax& syntax) {
   return remedy;
 }
 
-void find_line_in(Lab& lab, Cause& cause) {
-  if (!lab.syntax()) return;
-  Remedy remedy = hide_values(*lab.syntax());
-  remedy.release_only = !lab.settings.emulator_is_reference && lab.examination.divergence.failing != Side::debug;
-  locate(lab, std::move(remedy), false, cause);
-}
-
-void find_line(Lab& lab, Cause& cause) {
-  if (!lab.specimen.valid() || !lab.specimen.get().subject) return find_line_in(lab, cause);
-  Lab of_launch(lab.examination, lab.specimen.get());
-  find_line_in(of_launch, cause);
-  for (const std::string& fact : of_launch.evidence()) lab.note(fact);
-}
-
-bool tries_plain_ptxas(const Lab& lab) { return lab.settings.on_gpu() && lab.depth != Depth::device; }
-
-// Empty if the experiments do not tell.
-std::string stage_of(const Lab& lab, std::span<const ExperimentResult> results) {
-  if (!lab.settings.on_gpu()) return "nvvm";
-  if (lab.settings.emulator_is_reference || std::ranges::any_of(results, agree)) return "ptxas";
-  return results.back().ran ? "nvvm" : "";
-}
-
-std::string explain(const std::string& stage) {
-  const std::string clean = "The checker finds no race and no undefined behaviour. ";
-  if (stage == "nvvm") return clean + "The two builds' PTX already computes different results, so NVVM is at fault.";
-  if (stage == "ptxas") return clean + "The PTX is right, and the machine code that ptxas makes of it is wrong.";
-  return clean + "The compiler is at fault, but the experiments do not tell in which stage.";
-}
-
-std::vector<Probe> other_flags(const Lab& lab, const std::string& stage) {
-  std::vector<Probe> probes;
-  const auto add = [&](std::initializer_list<const char*> choices) {
-    for (const char* flags : choices) probes.push_back(with_flags(flags));
-  };
-  const bool crashes = lab.examination.divergence.kind == Divergence::Kind::compiler_crash;
-  if (stage == "cudafe++" || stage == "host") return {};
-  if (crashes && stage == "ptxas") add({plain_ptxas});
-  if (stage != "nvvm" && (crashes || lab.settings.on_gpu())) add({"-Xptxas -O1", "-Xptxas -O2", "-maxrregcount=32"});
-  add({"-Xcicc -O0", "-Xcicc -O1", "-Xcicc -O2"});
-  return probes;
+Cause undecided(const Doubt& doubt) {
+  return {.explanation = "No experiment names the cause, and the evidence does not convict the compiler: " + doubt.reason,
+          .next_step = doubt.next_step};
 }
 
 }  // namespace
 
-std::vector<Probe> stage_probes(const Lab& lab) {
-  std::vector<Probe> probes;
-  if (tries_plain_ptxas(lab)) probes.push_back(with_flags(plain_ptxas));
-  if (lab.settings.on_gpu() && !lab.settings.emulator_is_reference)
-    probes.push_back({"On the emulator, which runs the PTX", {.device = DeviceChoice::emulator}});
-  return probes;
-}
-
-Cause blame_compiler(Lab& lab, std::span<const ExperimentResult> stage_results) {
-  Cause cause;
-  if (tries_plain_ptxas(lab) && agree(stage_results[0])) cause.cures = {plain_ptxas};
-  const std::string stage = stage_of(lab, stage_results);
-  // What C++ leaves undefined is settled by the time of the PTX, so it cannot excuse ptxas.
-  const bool is_well_defined = stage == "ptxas" || lab.examination.builds->sanitized;
-  if (const std::optional<Doubt> doubt = reason_to_doubt(lab.examination, is_well_defined)) {
-    cause.explanation =
-        "No experiment names the cause, and the evidence does not convict the compiler: " + doubt->reason;
-    cause.next_step = doubt->next_step;
-    return cause;
+Cause judge_compiler(const Fault& fault, Testbed& launch, const Divergence& original) {
+  if (launch.is_whole_program()) {
+    return undecided({"no launch shows the difference when it is run alone on its recorded inputs.",
+                      "Look for what differs before the launch: host code, a copy, or memory that was never written."});
   }
-  cause.kind = "miscompile";
-  cause.stage = stage;
-  cause.explanation = explain(cause.stage);
-  cause.next_step = "Send NVIDIA the report of the reduced program.";
-  if (lab.depth == Depth::advice) find_line(lab, cause);
+  const std::string ptx = launch.built(fault.ways(launch).release).ptx;
+  if (const std::optional<Doubt> doubt = reason_to_doubt(fault, original, ptx)) return undecided(*doubt);
+  const bool on_gpu = fault.contrast == Contrast::builds_on_gpu;
+  Cause cause = cause_of(CauseKind::miscompile);
+  cause.stage = on_gpu ? "ptxas" : "nvvm";
+  cause.explanation += on_gpu ? " The PTX is right, and the machine code that ptxas makes of it is wrong."
+                              : " The two builds' PTX already computes different results, so NVVM is at fault.";
+  cause.evidence = {fmt::format("{} gives the {} build's result.",
+                                on_gpu ? "On the emulator, the PTX of both builds" : "Clang's build of the kernel",
+                                side_name(*fault.witnessed))};
   return cause;
 }
 
-void try_other_flags(Lab& lab, Cause& cause) {
-  const std::vector<Probe> probes = other_flags(lab, cause.stage);
-  const std::vector<ExperimentResult> results = lab.run(probes);
-  for (std::size_t i = 0; i < probes.size(); i++) {
-    if (agree(results[i])) cause.cures.push_back(shell_join(probes[i].experiment.release_flags));
-  }
+void find_miscompiled_line(const Fault& fault, Testbed& launch, Cause& cause) {
+  const std::optional<Syntax> syntax =
+      measure(launch.source().text()).tokens <= most_tokens ? syntax_of(launch) : std::nullopt;
+  if (!syntax) return;
+  Remedy remedy = hide_values(*syntax);
+  remedy.release_only = fault.witnessed == Side::debug;
+  locate(std::move(remedy), "with each result hidden from the optimiser", fault.builds(launch), cause);
 }
 
-std::future<void> try_other_flags_ahead(Lab& lab) {
-  const Examination& examination = lab.examination;
-  if (lab.settings.jobs < cores_to_spare || !examination.checked || !examination.findings.empty()) return {};
-  return std::async(std::launch::async, [&lab] { lab.run_quietly(other_flags(lab, ""), false); });
+std::vector<std::string> flags_to_try(const std::string& stage) {
+  std::vector<std::string> flags;
+  if (stage == "ptxas") flags = {"-Xptxas -O0", "-Xptxas -O1", "-Xptxas -O2", "-maxrregcount=32"};
+  if (stage == "ptxas" || stage == "nvvm") flags.insert(flags.end(), {"-Xcicc -O0", "-Xcicc -O1", "-Xcicc -O2"});
+  return flags;
 }
 
-}  // namespace cushrink::cause
+}  // namespace cushrink::diagnosis

@@ -1,147 +1,78 @@
 #include "oracle/fault/fault.h"
 
-#include <nlohmann/json.hpp>
-
-#include "oracle/run/builds.h"
-#include "oracle/run/first_runs.h"
+#include "oracle/run/checker.h"
+#include "oracle/run/program_testbed.h"
+#include "support/stored.h"
 
 namespace cushrink {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, seconds, instructions, device_bytes, host_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Both<Limits>, debug, release)
-
 namespace {
 
-using Flags = std::vector<std::string>;
+using Symptom = Divergence::Kind;
 
-// The most telling first. -G only tells the device's fault from the host's.
-std::vector<Flags> cures_to_try(const Examination& examination) {
-  if (examination.divergence.kind == Divergence::Kind::none) return {};
-  std::vector<Flags> cures{{"-fmad=false"}};
-  if (examination.settings.on_gpu()) cures.push_back({"-Xptxas", "-O0"});
-  if (examination.findings.empty()) cures.push_back({"-G"});
-  return cures;
+// The emulator needs ptxas's register counts and frame sizes to see it.
+bool needs_resources(const Fault& fault) {
+  return fault.symptom.kind == Symptom::launch ||
+         (fault.finding && fault.finding->kind == emulator::Finding::Kind::stack_overflow);
 }
 
-// None if the builds differ under each of them.
-Flags first_cure(const Examination& examination, const std::vector<Flags>& cures) {
-  std::vector<std::future<bool>> results;
-  results.reserve(cures.size());
-  for (const Flags& cure : cures)
-    results.push_back(start(examination.settings, [&] { return is_cured_by(examination, cure); }));
-  for (std::size_t i = 0; i < cures.size(); ++i) {
-    if (results[i].get()) return cures[i];
+Both<Way> ways_of_builds(const Fault& fault, const Settings& settings) {
+  if (fault.contrast == Contrast::builds_on_gpu) {
+    return {fault.witnessed == Side::debug ? fault.way(View::debug) : plain_way(settings, Side::debug),
+            plain_way(settings, Side::release)};
   }
-  return {};
+  Both<Way> ways{fault.way(View::debug), fault.way(View::release)};
+  ways.release.checked = fault.is_seen_in(View::release);
+  if (fault.symptom.kind == Symptom::launch) ways.debug.unlimited = ways.release.unlimited = false;
+  return ways;
 }
 
-std::optional<Both<Limits>> limits_on_emulator(const Examination& examination) {
-  const Builds& builds = *examination.builds;
-  const Divergence& original = examination.divergence;
-  if (!examination.settings.on_gpu() || examination.settings.emulator_is_reference || !examination.checked ||
-      original.kind == Divergence::Kind::none || original.rate < 1)
-    return {};
-  Comparison comparison(on_emulator(examination.settings), builds.executables, builds.baseline);
-  run_original(comparison, on_emulator(examination.settings));
-  const Divergence found = comparison.divergence();
-  if (found.kind != original.kind || found.cuda_error != original.cuda_error) return {};
-  for (const Side side : both_sides) {
-    const Run& emulated = comparison.example()[side];
-    const Run& real = builds.runs[side];
-    if (!comparison.agree(real, emulated) || emulated.process.time > real.process.time) return {};
-  }
-  return comparison.baseline().limits;
-}
-
-// Shapes hold whatever bytes the program printed, and JSON holds only UTF-8.
-std::vector<unsigned char> as_bytes(const std::string& text) { return {text.begin(), text.end()}; }
-
-std::string as_text(const nlohmann::json& json) {
-  const std::vector<unsigned char> bytes = json;
-  return {bytes.begin(), bytes.end()};
-}
-
-// Names each field that is stored as it is once, for both directions.
-template <typename AnyFault, typename Visit>
-void for_each_field(AnyFault& fault, Visit visit) {
-  visit("kind", fault.divergence.kind);
-  visit("cuda_error", fault.divergence.cuda_error);
-  visit("rate", fault.divergence.rate);
-  visit("data_differs", fault.data_differs);
-  visit("warnings", fault.warnings);
-  visit("cure", fault.cure);
-  visit("cured_by_fmad", fault.cured_by_fmad);
-  visit("findings", fault.findings);
-  visit("checked", fault.checked);
-  visit("sanitized", fault.sanitized);
-  visit("emulator_agrees", fault.emulator_agrees);
-  visit("by_compute_sanitizer", fault.by_compute_sanitizer);
-  visit("compile_seconds", fault.baseline.compile_seconds);
-  for (const Side side : both_sides) {
-    const std::string name(side_name(side));
-    visit(name + "_ending", fault.endings[side]);
-    visit(name + "_seconds", fault.baseline.limits[side].seconds);
-    visit(name + "_instructions", fault.baseline.limits[side].instructions);
-    visit(name + "_device_bytes", fault.baseline.limits[side].device_bytes);
-    visit(name + "_host_bytes", fault.baseline.limits[side].host_bytes);
-  }
+bool is_wild_access(const Divergence& divergence) {
+  static constexpr int errors[] = {700, 714, 715, 717, 718, 719};
+  return divergence.kind == Symptom::fault && std::ranges::count(errors, divergence.cuda_error) > 0;
 }
 
 }  // namespace
 
-Settings on_emulator(Settings settings) {
-  settings.device = DeviceChoice::emulator;
-  return settings;
-}
-
-bool is_cured_by(const Examination& examination, const Flags& flags) {
-  const ExperimentResult result = try_experiment(examination, {.release_flags = flags});
-  return result.ran && result.divergence.kind == Divergence::Kind::none;
-}
-
-Fault identify(const Examination& examination) {
-  const Builds& builds = *examination.builds;
-  Fault fault{
-      .divergence = examination.divergence,
-      .endings = {builds.runs.debug.ending(), builds.runs.release.ending()},
-      .data_differs = builds.runs.debug.trace.data != builds.runs.release.trace.data,
-      .warnings = alarming_warnings(builds.executables.debug),
-      .findings = examination.findings,
-      .checked = examination.checked,
-      .sanitized = builds.sanitized,
-      .emulator_agrees = builds.emulator_agrees && examination.settings.on_gpu() && examination.findings.empty(),
-      .by_compute_sanitizer = !examination.findings.empty() && !builds.finding_launch,
-      .baseline = builds.baseline};
-  fault.warnings.merge(alarming_warnings(builds.executables.release));
-
-  fault.emulator_limits = limits_on_emulator(examination);
-  fault.cure = first_cure(examination, cures_to_try(examination));
-  fault.cured_by_fmad = fault.cure == Flags{"-fmad=false"};
-  if (fault.cure.empty() && fault.findings.empty() && fault.divergence.kind != Divergence::Kind::none) {
-    fault.cure = first_cure(examination, {{"-Xcompiler", "-fwrapv"}, {"-Xcompiler", "-fno-strict-aliasing"}});
-    // Such a cure pins the fault to host code, so the kernels that only pass its result on may go.
-    fault.data_differs = fault.data_differs && fault.cure.empty();
+bool Fault::has_symptom(const Divergence& seen) const {
+  // The hardware names a wild access or an overflowing stack by where it happens to land. So beside a finding, which
+  // says what went wrong, those errors count as one.
+  const bool same_error =
+      seen.cuda_error == symptom.cuda_error || (finding && is_wild_access(seen) && is_wild_access(symptom));
+  if (seen.kind != symptom.kind || !same_error) return false;
+  if (symptom.kind != Symptom::output && seen.failing != symptom.failing) return false;
+  for (const Side side : both_sides) {
+    // The program's own check of a result or a CUDA error may go. The way in which its host code dies may not change.
+    const bool is_the_failure = symptom.kind != Symptom::output && side == symptom.failing;
+    const bool may_change = is_the_failure ? symptom.kind != Symptom::exit : seen.bad_endings[side].empty();
+    if (!may_change && seen.bad_endings[side] != symptom.bad_endings[side]) return false;
   }
-  return fault;
+  // A cure in host code pins the fault there, so the kernels that only pass its result on may go.
+  return symptom.kind != Symptom::output || symptom.same_data || !seen.same_data || is_for_host(cure);
 }
 
-void to_json(nlohmann::json& json, const Fault& fault) {
-  for_each_field(fault, [&](const std::string& name, const auto& field) { json[name] = field; });
-  if (fault.divergence.failing) json["failing"] = *fault.divergence.failing;
-  if (fault.emulator_limits) json["emulator_limits"] = *fault.emulator_limits;
-  json["noisy_numbers"] = json["noisy_tails"] = nlohmann::json::array();
-  for (const auto& [shape, word] : fault.baseline.noise.numbers)
-    json["noisy_numbers"].push_back({{"shape", as_bytes(shape)}, {"word", word}});
-  for (const std::string& tail : fault.baseline.noise.tails) json["noisy_tails"].push_back(as_bytes(tail));
+Way Fault::way(View view) const {
+  Way way = checked_way(view);
+  if (view == View::clang) return way;
+  way.assembled = needs_resources(*this);
+  way.unlimited = refused == way.side;
+  return way;
 }
 
-void from_json(const nlohmann::json& json, Fault& fault) {
-  for_each_field(fault, [&](const std::string& name, auto& field) { json.at(name).get_to(field); });
-  if (json.contains("failing")) fault.divergence.failing = json["failing"].get<Side>();
-  if (json.contains("emulator_limits")) fault.emulator_limits = json["emulator_limits"].get<Both<Limits>>();
-  for (const auto& number : json.at("noisy_numbers"))
-    fault.baseline.noise.numbers.emplace(as_text(number.at("shape")), number.at("word").get<std::size_t>());
-  for (const auto& tail : json.at("noisy_tails")) fault.baseline.noise.tails.insert(as_text(tail));
+Both<Way> Fault::ways(const Testbed& testbed) const {
+  if (is_between_builds()) return ways_of_builds(*this, testbed.settings());
+  Both<Way> ways{way(View::debug), way(View::debug)};
+  if (contrast != Contrast::orders) ways.debug.source = testbed.twin();
+  ways.debug.reversed = contrast == Contrast::twin_reversed;
+  ways.release.reversed = contrast == Contrast::twin_reversed || contrast == Contrast::orders;
+  return ways;
 }
+
+Builds Fault::builds(Testbed& testbed) const {
+  return {testbed, ways_of_builds(*this, testbed.settings()), symptom, checked && ptx_agrees};
+}
+
+CUSHRINK_STORED(CureTrial, cure, result)
+CUSHRINK_STORED(Fault, contrast, symptom, gpu_shows_it, ptx_agrees, witnessed, finding, findings, warnings, ignores_warnings, cure, trials,
+                recursion_ends, repair, carries_repair, twin_findings, ending, refused, checked, sanitized)
 
 }  // namespace cushrink

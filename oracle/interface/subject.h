@@ -19,6 +19,7 @@ struct Verdict {
     no_fault,
     other_fault,  // It fails, but a guard says that this is not the user's bug.
     same_fault,
+    inconclusive,  // A compiler or a worker died, or the emulator gave up. Another try may tell.
   };
 
   Kind kind = Kind::not_built;
@@ -42,9 +43,6 @@ class Subject {
   virtual Verdict guard(const Source& /*candidate*/) { return {Verdict::Kind::same_fault}; }
   // For the report: one phrase for each guard in force.
   virtual std::vector<std::string> guards() const { return {}; }
-
-  // The file that the user gets for an accepted candidate. Works after a stop for one that `guard` has seen.
-  virtual Source reproducer(const Source& candidate) { return candidate; }
 
   virtual std::optional<Profile> profile(const Source& /*candidate*/, const Syntax& /*syntax*/) { return {}; }
 

@@ -97,6 +97,13 @@ class Reader {
       harness_.stores.push_back(
           {std::string(tokens_[first + 3].text), false, managed, span(first + 5, semicolon - 1), end});
       edit_ += Edit::replace(tokens_[first].range, managed ? "cushrink_malloc<true>" : "cushrink_malloc<false>");
+    } else if (spells(first, {"memcpy", "("}) && spells(first + 5, {",", "0", ")", ";"}) &&
+               tokens_[first + 4].kind == Token::Kind::string) {
+      const auto store = std::ranges::find(harness_.stores, tokens_[first + 2].text, &Harness::Store::name);
+      if (store == harness_.stores.end() || !store->file.empty()) return false;
+      const std::string_view quoted = tokens_[first + 4].text;
+      store->file = quoted.substr(1, quoted.size() - 2);
+      store->load = span(first, semicolon + 1);
     } else if (spells(first, {"cudaMemcpyToSymbol", "("})) {
       const std::size_t comma = find(first + 2, {",", ")"});
       if (comma > semicolon || comma == first + 2) return false;

@@ -23,6 +23,8 @@ struct Harness {
     bool is_managed = false;
     Range size;
     std::uint32_t end = 0;  // Of the statement.
+    std::string file;       // That fills it, by the statement `memcpy(p, "p.dat", 0);`.
+    Range load;             // That statement.
   };
 
   std::string kernel;

@@ -27,11 +27,15 @@ inline constexpr const char* argument_hook = "cushrink_argument";
 // Called by a profiled kernel with an expression's number, its Element::Kind, its size and its bits.
 inline constexpr const char* observe_hook = "cushrink_observe";
 
+// By name: data that is too much for a `main` to spell.
+using DataFiles = std::map<std::string, std::string>;
+
 struct Code {
   bool built = false;
   std::string log;  // With ptxas's resource usage, if there is a cubin.
   std::string ptx;
   Bytes cubin;
+  bool crashed = false;  // The compiler did.
 };
 
 // What a buffer is an array of.
@@ -73,6 +77,8 @@ struct Outcome {
   std::vector<emulator::Finding> findings;
   std::vector<bool> zero_was_read;  // For each buffer: the kernel read an element that started as zero.
   std::map<std::uint64_t, Observation> observations;
+  std::vector<std::size_t> reach;  // For each buffer, if it was asked for: where the last byte that was touched ends.
+  bool inexact = false;            // It used an instruction whose bits it does not reproduce.
 };
 
 struct CompileRequest {
@@ -84,6 +90,12 @@ struct CompileRequest {
 
 struct StageRequest {
   std::string ptx;
+  std::size_t most_bytes = 0;
+};
+
+struct EmulatorOptions {
+  bool reversed = false;
+  bool wants_reach = false;
 };
 
 struct RunRequest {
@@ -92,7 +104,7 @@ struct RunRequest {
   std::vector<Element> elements;
   std::uint64_t budget = 0;  // Warp instructions, on the emulator.
   bool check = false;
-  bool scrub = false;  // On a GPU: first clear what earlier kernels left in local and shared memory.
+  EmulatorOptions options;
 };
 
 using Request = std::variant<CompileRequest, StageRequest, RunRequest>;

@@ -47,7 +47,7 @@ std::string with_probes(std::string_view text, const Nodes& watched) {
 
 }  // namespace
 
-std::optional<Profile> profile_launch(LaunchWorkers& workers, const Identity& identity, const Syntax& syntax,
+std::optional<Profile> profile_launch(LaunchWorkers& workers, Compiler compiler, std::uint64_t budget, const Syntax& syntax,
                                       const Harness& harness, const TypedLaunch& launch) {
   // A probe hides that its value is a constant, which a null pointer or a narrowing initialiser needs.
   for (const bool constants_too : {true, false}) {
@@ -56,9 +56,9 @@ std::optional<Profile> profile_launch(LaunchWorkers& workers, const Identity& id
       if (node.range.end <= harness.main_begin && is_watched(node, constants_too)) watched.push_back(&node);
     }
     const std::string text = with_probes(syntax.text({0, harness.main_begin}), watched);
-    const Code code = workers.compile(identity.compiler, text, harness.kernel, {});
+    const Code code = workers.compile(compiler, text, harness.kernel, {});
     if (!code.built) continue;
-    Outcome outcome = workers.emulate(code, launch, probe_ratio * identity.budget, false);
+    Outcome outcome = workers.emulate(code, launch, probe_ratio * budget, false);
     if (outcome.end != Outcome::End::finished && outcome.end != Outcome::End::fault) break;
 
     Profile profile;

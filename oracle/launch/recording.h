@@ -29,11 +29,10 @@ struct Launch {
   std::vector<Buffer> buffers;  // Those that the parameters and the variables lead to, and the variables.
   emulator::Dim3 cluster;
   bool cooperative = false;
+  std::vector<std::uint64_t> only_blocks;  // For the emulator, by linear index. Empty means all.
 };
 
-// Records the launches that may hold the fault, as the sound build made them, and offers each to `take` until it says
-// true. First comes the earliest launch after which the builds' memory, status or printed text differ, or the one
-// with the first finding. A few more follow.
-void record_suspects(const Examination& examination, const std::function<bool(Launch)>& take);
+// Runs the sound build as far as this launch, counted from 0.
+std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number);
 
 }  // namespace cushrink

@@ -10,6 +10,7 @@
 namespace cushrink::launch {
 namespace {
 
+constexpr const char* data_file_name = "repro.data";
 constexpr std::size_t default_shared_limit = 48 << 10;
 
 const char* conversion(Element element) {
@@ -57,14 +58,14 @@ std::string ending(const Source& candidate, const Harness& harness, const std::o
                      names.fresh("error"), printing);
 }
 
-std::string limits(const Harness& harness, const HostEpilogue& finish) {
+std::string limits(const Harness& harness, const HostEpilogue& epilogue) {
   std::string text;
-  if (finish.stack_limit != Launch().stack_limit) {
-    text += fmt::format("cudaDeviceSetLimit(cudaLimitStackSize, {});\n", finish.stack_limit);
+  if (epilogue.surroundings.stack_limit != Launch().stack_limit) {
+    text += fmt::format("cudaDeviceSetLimit(cudaLimitStackSize, {});\n", epilogue.surroundings.stack_limit);
   }
-  if (finish.dynamic_shared_bytes > default_shared_limit) {
+  if (epilogue.dynamic_shared_bytes > default_shared_limit) {
     text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});\n", harness.kernel,
-                        finish.dynamic_shared_bytes);
+                        epilogue.dynamic_shared_bytes);
   }
   return text;
 }
@@ -78,23 +79,72 @@ std::string includes(const std::string& text) {
   return lines;
 }
 
-Source complete(const Source& candidate, const Harness& harness, const HostEpilogue& finish) {
+// The launch as a call that can ask for clusters, or for all blocks to be resident at once.
+Edit with_attributes(const Source& candidate, const Harness& harness, const Surroundings& surroundings) {
+  const auto [x, y, z] = surroundings.cluster;
+  if (surroundings.cluster.count() == 1 && !surroundings.cooperative) return {};
+  const std::string_view statement = candidate.text(harness.launch);
+  const auto open = static_cast<std::uint32_t>(harness.launch.begin + statement.find("<<<"));
+  const auto close = static_cast<std::uint32_t>(harness.launch.begin + statement.rfind(">>>"));
+  const auto arguments = static_cast<std::uint32_t>(candidate.text().find('(', close) + 1);
+  const bool has_arguments = candidate.text()[candidate.text().find_first_not_of(" \n", arguments)] != ')';
+  const std::string attribute =
+      surroundings.cooperative
+          ? "cudaLaunchAttribute attribute{cudaLaunchAttributeCooperative};\nattribute.val.cooperative = 1;"
+          : fmt::format("cudaLaunchAttribute attribute{{cudaLaunchAttributeClusterDimension}};\n"
+                        "attribute.val.clusterDim = {{{}, {}, {}}};", x, y, z);
+  return Edit::replace({harness.launch.begin, arguments},
+                       Snippet(attribute + "\ncudaLaunchConfig_t config{") + Range{open + 3, close} +
+                           ("};\nconfig.attrs = &attribute, config.numAttrs = 1;\ncudaLaunchKernelEx(&config, " +
+                            harness.kernel + (has_arguments ? ", " : "")));
+}
+
+// In the order of the statements that load them.
+std::vector<Harness::Store> loaded_stores(const Harness& harness) {
+  std::vector<Harness::Store> stores = harness.stores;
+  std::erase_if(stores, [](const Harness::Store& store) { return store.file.empty(); });
+  std::ranges::sort(stores, {}, &Harness::Store::load);
+  return stores;
+}
+
+Edit reading_data(const Source& candidate, const Harness& harness, const HostEpilogue& epilogue) {
+  Names names;
+  names.avoid(candidate.text());
+  const std::string file = names.fresh("file");
+  std::string opening = fmt::format("FILE *{} = fopen(\"{}\", \"rb\");\n", file, data_file_name);
+  Edit edit;
+  for (const Harness::Store& store : loaded_stores(harness)) {
+    edit += Edit::replace(store.load, fmt::format("{}fread({}, 1, {}, {});", std::exchange(opening, ""), store.name,
+                                                  epilogue.surroundings.files.at(store.file).size(), file));
+  }
+  return edit;
+}
+
+Source complete(const Source& candidate, const Harness& harness, const HostEpilogue& epilogue) {
   Edit edit = Edit::insert(0, includes(candidate.text()));
   for (std::size_t i = 0; i < harness.stores.size(); i++) {
     const Harness::Store& store = harness.stores[i];
-    if (!store.is_managed || (i < finish.zero_was_read.size() && !finish.zero_was_read[i])) continue;
+    if (!store.is_managed || (i < epilogue.zero_was_read.size() && !epilogue.zero_was_read[i])) continue;
     edit += Edit::insert(store.end, Snippet("\nmemset(" + store.name + ", 0, ") + store.size + ");");
   }
-  edit += Edit::insert(harness.launch.begin, limits(harness, finish));
-  edit += Edit::insert(harness.launch.end, ending(candidate, harness, finish.difference));
+  edit += reading_data(candidate, harness, epilogue);
+  edit += Edit::insert(harness.launch.begin, limits(harness, epilogue));
+  edit += with_attributes(candidate, harness, epilogue.surroundings);
+  edit += Edit::insert(harness.launch.end, ending(candidate, harness, epilogue.difference));
   return candidate.apply(edit);
 }
 
 }  // namespace
 
-Source write_reproducer(const Source& candidate, const Harness& harness, const HostEpilogue& finish) {
+DataFiles data_files(const Harness& harness, const HostEpilogue& epilogue) {
+  DataFiles files;
+  for (const Harness::Store& store : loaded_stores(harness)) files[data_file_name] += epilogue.surroundings.files.at(store.file);
+  return files;
+}
+
+Source write_reproducer(const Source& candidate, const Harness& harness, const HostEpilogue& epilogue) {
   const Source renamed = name_buffers_as_parameters(candidate, harness);
-  return complete(renamed, read_harness(renamed.text()).value(), finish);
+  return complete(renamed, read_harness(renamed.text()).value(), epilogue);
 }
 
 }  // namespace cushrink::launch

@@ -7,14 +7,14 @@
 
 namespace cushrink::launch {
 
-std::vector<std::future<void>> warm_up(const Source& program, const Settings& settings) {
+std::vector<Task<void>> warm_up(const Source& program, const Settings& settings) {
   // The examination's two builds and its sanitizer.
   constexpr unsigned busy_cores = 3;
   const Dialect dialect = dialect_of(settings);
   const std::string kernel = "__global__ void kernel() {}\n";
-  std::vector<std::future<void>> requests;
+  std::vector<Task<void>> requests;
   for (unsigned i = 0; busy_cores + i < settings.jobs && i < 2 * busy_cores + 1; i++) {
-    requests.push_back(std::async(std::launch::async, [=] {
+    requests.push_back(start([=] {
       if (i == 0) slice_kernel(program, dialect_of(settings, Side::debug), "");
       if (i % 2 == 1) compile_sanitized(kernel, candidate_file_name, dialect_of(settings, Side::debug));
       if (i > 0 && i % 2 == 0) parse(Source(kernel), dialect);

@@ -10,6 +10,8 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/installation.h"
+#include "oracle/toolchain/gpu_stand_in.h"
+#include "oracle/toolchain/nvcc_options.h"
 
 namespace cushrink::launch {
 namespace {
@@ -51,6 +53,12 @@ bool is_for_the_linker(const std::string& flag) {
   return flag == "-rdc=true" || (!flag.starts_with('-') && (suffix == ".a" || suffix == ".o" || suffix == ".so"));
 }
 
+Outcome run_on_stand_in(LaunchWorkers& workers, Code code, const Launch& launch) {
+  constexpr std::uint64_t budget = 20'000'000;
+  code.ptx.assign(reinterpret_cast<const char*>(code.cubin.data()), code.cubin.size());
+  return workers.emulate(code, {launch}, budget, false);
+}
+
 }  // namespace
 
 std::string with_use_of(const std::string& kernel, const std::string& text) {
@@ -59,6 +67,7 @@ std::string with_use_of(const std::string& kernel, const std::string& text) {
 
 LaunchWorkers::LaunchWorkers(Settings settings)
     : settings_(std::move(settings)), cpu_workers_(cpu_worker_command(settings_), settings_.jobs) {
+  if (has_gpu_stand_in()) return;
   for (std::size_t gpu = 0; settings_.on_gpu() && gpu < std::min<std::size_t>(gpus().size(), settings_.jobs); gpu++) {
     // A fault may depend on the model.
     if (gpus()[gpu].name != gpus().front().name) continue;
@@ -75,6 +84,7 @@ bool LaunchWorkers::has_nvrtc() const {
 std::vector<std::string> LaunchWorkers::flags_of(const Build& build) const {
   std::vector<std::string> flags = device_code_flags(settings_, build.side);
   std::erase_if(flags, is_for_the_linker);
+  flags = without_flags(flags, build.removed_flags);
   flags.insert(flags.end(), build.flags.begin(), build.flags.end());
   // The checker reads the debug build's lines.
   if (build.side == Side::debug && std::ranges::find(flags, "-G") == flags.end()) flags.emplace_back("-lineinfo");
@@ -83,7 +93,18 @@ std::vector<std::string> LaunchWorkers::flags_of(const Build& build) const {
 }
 
 Code LaunchWorkers::compile(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build) {
-  if (compiler == Compiler::nvcc) return compile_with_nvcc(with_use_of(kernel, text), build);
+  Code code = compiler == Compiler::nvcc ? compile_with_nvcc(with_use_of(kernel, text), build)
+                                         : compile_with_nvrtc(compiler, text, kernel, build);
+  if (has_gpu_stand_in() && code.built && build.assembled) {
+    const std::string ptx = assembled_by_stand_in(code.ptx, flags_of(build));
+    const auto bytes = std::as_bytes(std::span(ptx));
+    code.cubin.assign(bytes.begin(), bytes.end());
+  }
+  return code;
+}
+
+Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build) {
+  if (!nvrtc_options(flags_of(build))) return compile_with_nvcc(with_use_of(kernel, text), build);
 
   CompileRequest request{text, kernel, *nvrtc_options(flags_of(build))};
   const std::string& architecture = settings_.architecture;
@@ -98,7 +119,7 @@ Code LaunchWorkers::compile(Compiler compiler, const std::string& text, const st
   }
   if (compiler == Compiler::minimal_nvrtc) request.options.emplace_back("-minimal");
   if (compiler == Compiler::lenient_nvrtc) request.options.emplace_back("-default-device");
-  return unpack<Code>(cpu_workers_.ask(encode(request), cpu_time_limit)).value_or(Code{.log = "NVRTC crashed"});
+  return unpack<Code>(cpu_workers_.ask(encode(request), cpu_time_limit)).value_or(Code{.log = "NVRTC crashed", .crashed = true});
 }
 
 Code LaunchWorkers::compile_with_nvcc(const std::string& text, const Build& build) const {
@@ -109,7 +130,8 @@ Code LaunchWorkers::compile_with_nvcc(const std::string& text, const Build& buil
   command.arguments.insert(command.arguments.end(),
                            {build.assembled ? "-cubin" : "-ptx", "--keep", candidate_file_name});
   const ProcessResult result = run(command);
-  Code code{.built = result.succeeded(), .log = result.err};
+  refuse_broken_machine(result);
+  Code code{.built = result.succeeded(), .log = result.err, .crashed = compiler_crashed(result)};
   if (!code.built) return code;
   code.ptx = read_file((folder / candidate_file_name).replace_extension("ptx"));
   if (build.assembled) {
@@ -120,20 +142,21 @@ Code LaunchWorkers::compile_with_nvcc(const std::string& text, const Build& buil
   return code;
 }
 
-TypedLaunch LaunchWorkers::stage(const Code& code) {
-  return unpack<TypedLaunch>(cpu_workers_.ask(encode(StageRequest{code.ptx}), cpu_time_limit))
+TypedLaunch LaunchWorkers::stage(const Code& code, std::size_t most_bytes) {
+  return unpack<TypedLaunch>(cpu_workers_.ask(encode(StageRequest{code.ptx, most_bytes}), cpu_time_limit))
       .value_or(TypedLaunch{.refusal = "its main stopped the emulator"});
 }
 
-Outcome LaunchWorkers::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check) {
+Outcome LaunchWorkers::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check, EmulatorOptions options) {
   const std::string request =
-      encode(RunRequest{{true, code.log, code.ptx}, launch.launch, launch.elements, budget, check});
+      encode(RunRequest{{true, code.log, code.ptx}, launch.launch, launch.elements, budget, check, options});
   return unpack<Outcome>(cpu_workers_.ask(request, cpu_time_limit))
       .value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the emulator"});
 }
 
-Outcome LaunchWorkers::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit, bool scrub) {
-  const std::string request = encode(RunRequest{.code = code, .launch = launch, .scrub = scrub});
+Outcome LaunchWorkers::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit) {
+  if (has_gpu_stand_in()) return run_on_stand_in(*this, code, launch);
+  const std::string request = encode(RunRequest{.code = code, .launch = launch});
   WorkerPool& pool = gpu_workers_[gpu_runs_++ % gpu_workers_.size()];
   const WorkerPool::Reply reply = pool.ask(request, time_limit + Seconds(request.size() / bytes_per_second));
   if (reply.end == WorkerPool::Reply::End::time_limit) return {.end = Outcome::End::hang};

@@ -25,6 +25,7 @@ struct Build {
   Side side = Side::debug;
   bool assembled = false;          // Through ptxas too, as a GPU and the resource limits need.
   std::vector<std::string> flags;  // Added, as nvcc spells them.
+  std::vector<std::string> removed_flags;
 
   auto operator<=>(const Build&) const = default;
 };
@@ -42,15 +43,16 @@ class LaunchWorkers {
   bool has_nvrtc() const;
 
   Code compile(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build);
-  TypedLaunch stage(const Code& code);
-  Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check);
+  TypedLaunch stage(const Code& code, std::size_t most_bytes);
+  Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check, EmulatorOptions options = {});
   // A GPU runs one kernel at a time, so a hang is never another candidate's doing.
-  Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit, bool scrub = false);
+  Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit);
 
   std::size_t lost_gpu_workers() const;
 
  private:
   std::vector<std::string> flags_of(const Build& build) const;
+  Code compile_with_nvrtc(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build);
   Code compile_with_nvcc(const std::string& text, const Build& build) const;
 
   Settings settings_;

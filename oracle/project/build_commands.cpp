@@ -141,7 +141,7 @@ void copy_ahead(const fs::path& folder, const Sandbox& sandbox) {
 Both<Build> watch_build_commands(const fs::path& folder, const Settings& settings) {
   if (settings.debug.command.empty() || settings.release.command.empty())
     throw UsageError("give both --build-debug and --build-release, or neither");
-  return for_both(settings, [&](Side side) { return watch(folder, settings, side); });
+  return for_both([&](Side side) { return watch(folder, settings, side); });
 }
 
 }  // namespace cushrink

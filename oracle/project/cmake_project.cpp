@@ -145,7 +145,7 @@ Build configure(const fs::path& folder, const Settings& settings, Side side) {
 Both<Build> read_cmake_project(const fs::path& folder, const Settings& settings) {
   if (!find_program("cmake"))
     throw EnvironmentError(fmt::format("{} is a CMake project, but cmake is not on PATH", folder.string()));
-  return for_both(settings, [&](Side side) { return configure(folder, settings, side); });
+  return for_both([&](Side side) { return configure(folder, settings, side); });
 }
 
 }  // namespace cushrink

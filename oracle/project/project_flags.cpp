@@ -1,9 +1,11 @@
 #include "oracle/project/project_flags.h"
 
 #include <algorithm>
+#include <set>
 
 #include "oracle/toolchain/nvcc_options.h"
 #include "support/text.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 namespace {
@@ -135,8 +137,37 @@ void add_implied_libraries(const std::string& text, Settings& settings) {
     if (contains_any(text, {header})) add(settings.common_flags, library);
 }
 
-void drop_implied_libraries(Settings& settings) {
-  for (const auto& [header, library] : libraries) std::erase(settings.common_flags, library);
+Settings for_one_launch(Settings settings, const Source& reproducer) {
+  settings.arguments.clear();
+  settings.standard_input.reset();
+  settings.compared_files.clear();
+  settings.ignored_patterns.clear();
+  settings.debug.command = settings.release.command = settings.run_command = "";
+  std::set<std::string_view> words;
+  bool has_headers = false;
+  const std::vector<Token> tokens = tokenize(reproducer.text());
+  for (std::size_t i = 0; i < tokens.size(); i++) {
+    words.insert(tokens[i].text == "assert" ? "NDEBUG" : tokens[i].text);
+    if (tokens[i].in_directive && tokens[i].text == "include" && i + 2 < tokens.size())
+      has_headers |= tokens[i + 2].text != "cstdio" && tokens[i + 2].text != "cassert";
+  }
+  const auto is_unused = [&](const std::string& macro) { return !words.contains(macro.substr(0, macro.find('='))); };
+  const auto is_needless = [&](const NvccFlag& flag) {
+    if (!flag.option || flag.is("--library") || flag.is("--library-path") || flag.is("--linker-options")) return true;
+    if (has_headers || has_flag(settings.common_flags, {"--pre-include"})) return false;
+    if (flag.is("--define-macro") || flag.is("--undefine-macro")) return std::ranges::all_of(flag.values, is_unused);
+    const auto is_for_host = [](const std::string& value) { return value.starts_with("-W") || value == "-fopenmp" || value == "-fPIC"; };
+    return flag.is("--include-path") || flag.is("--system-include") ||
+           (flag.is("--compiler-options") && std::ranges::all_of(flag.values, is_for_host));
+  };
+  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) {
+    std::vector<std::string> kept;
+    for (const NvccFlag& flag : parse_flags(*flags)) {
+      if (!is_needless(flag)) kept.insert(kept.end(), flag.words.begin(), flag.words.end());
+    }
+    *flags = std::move(kept);
+  }
+  return settings;
 }
 
 }  // namespace cushrink

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "oracle/project/build.h"
+#include "source/source.h"
 
 namespace cushrink {
 
@@ -17,6 +18,9 @@ void add_include_folders(const Build& build, Settings& settings);
 
 // The toolkit's libraries whose headers the text includes, for an input that does not say how it links.
 void add_implied_libraries(const std::string& text, Settings& settings);
-void drop_implied_libraries(Settings& settings);
+
+// The reproducer of a launch carries its data, and has none of the program's host code.
+// It needs no library, and no folder or definition that its text does not use.
+Settings for_one_launch(Settings settings, const Source& reproducer);
 
 }  // namespace cushrink

@@ -1,38 +1,28 @@
 #pragma once
 
-#include <future>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "oracle/run/finding.h"
-#include "oracle/run/run.h"
-#include "oracle/toolchain/both.h"
+#include "oracle/run/testbed.h"
 
 namespace cushrink {
 
-// What the checker made of a whole program.
+// What the checker makes of both builds' PTX and of Clang's.
 struct Check {
   std::vector<Finding> findings;
-  std::vector<std::uint64_t> launches;  // In which each finding first showed.
-  bool complete = true;                 // Both builds' PTX ran to its end.
-  bool sanitized = false;               // So did Clang's.
-  std::vector<std::string> gaps;        // For the user: what was not checked, and why.
-  Both<std::optional<Run>> runs;
-
-  // Takes in the other's findings, but for those that it has already.
-  void merge(Check more);
+  RunEnd ending = RunEnd::unknown;  // Of the debug build.
+  std::optional<Side> refused;      // The build whose launch asks for too much. It was checked as if it did not.
+  bool complete = false;            // Both builds' PTX ran to its end.
+  bool sanitized = false;           // So did Clang's.
+  std::vector<std::string> gaps;    // For the user: what was not checked, and why.
 };
 
-// Clang's instrumented PTX, for what nvcc's does not show. Nothing if Clang refuses the source.
-using SanitizedPtx = std::shared_future<std::optional<std::string>>;
-SanitizedPtx start_sanitizing(const Source& source, const Settings& settings);
+// The way in which the checker gets this view.
+Way checked_way(View view);
 
-// Runs each build's own PTX on the emulator with the checker on, and Clang's in place of the debug build's.
-Check check_program(const Source& source, const Settings& settings, const Both<Executable>& executables,
-                    const Both<Limits>& limits, const SanitizedPtx& sanitized);
+// Those of a run's findings that count in this view.
+std::vector<Finding> findings_in(View view, std::vector<Finding> findings);
 
-// The caps on a checked run of a build, from those on a plain one.
-Both<Limits> checker_limits(const Settings& settings, const Both<Limits>& plain);
+// Adds those that are not there yet.
+void merge_findings(std::vector<Finding>& known, std::vector<Finding> more);
+
+Check check_every_view(Testbed& testbed);
 
 }  // namespace cushrink

@@ -4,6 +4,7 @@
 
 #include "source/symbol_name.h"
 #include "support/text.h"
+#include "support/stored.h"
 
 namespace cushrink {
 namespace {
@@ -13,8 +14,9 @@ using Kind = Divergence::Kind;
 CompareOptions options_for(const Run& a, const Run& b, const Settings& settings) {
   const bool threads_print = a.prints_on_device || b.prints_on_device;
   const bool saw_results = a.trace.launches.empty() || (a.trace.data && !threads_print);
-  return {.same_data = saw_results && a.trace.data == b.trace.data,
-          .any_order = threads_print,
+  const bool same_data = saw_results && a.trace.data == b.trace.data;
+  return {.same_data = same_data,
+          .any_order = threads_print || same_data,
           .reads_clock = a.reads_clock || b.reads_clock,
           .tolerance = settings.tolerance};
 }
@@ -76,7 +78,6 @@ Comparison::Comparison(const Settings& settings, Both<Executable> executables, B
     : settings_(settings), executables_(std::move(executables)), baseline_(std::move(baseline)) {}
 
 Run Comparison::run(Side side) const {
-  if (reused_[side]) return *reused_[side];
   return run_executable(executables_[side], settings_, {is_emulated(settings_, side), baseline_.limits[side]});
 }
 
@@ -93,16 +94,26 @@ bool Comparison::add(Both<Run> runs) {
 }
 
 bool Comparison::run_both() {
-  return add(for_both(settings_, [&](Side side) { return run(side); }));
-}
-
-bool Comparison::trial() {
-  if (!run_both()) return false;
-  if (pairs_.size() > 1 || judge(pairs_.front()).kind != Kind::output) return true;
-  return run_both() || judge(pairs_.front()).kind != Kind::none;
+  return add(for_both([&](Side side) { return run(side); }));
 }
 
 Divergence Comparison::judge(const Both<Run>& runs) const {
+  Divergence divergence = first_sign(runs);
+  for (const Side side : both_sides) {
+    if (!runs[side].process.succeeded()) divergence.bad_endings[side] = runs[side].ending();
+  }
+  divergence.same_data = options_for(runs.debug, runs.release, settings_).same_data;
+  if (divergence.kind == Kind::output) {
+    CompareOptions lenient = options_for(runs.debug, runs.release, settings_);
+    lenient.tolerance = rounding_tolerance;
+    divergence.only_rounding = !first_difference(runs.debug.output, runs.release.output, baseline_.noise, lenient);
+  }
+  const auto fails = [](const Run& run) { return run.hangs() || run.trace.fault; };
+  divergence.both_fail = fails(runs.debug) && fails(runs.release);
+  return divergence;
+}
+
+Divergence Comparison::first_sign(const Both<Run>& runs) const {
   if (const auto fault = compare_failures(runs, Kind::fault, &Trace::fault)) return *fault;
   if (const auto refusal = compare_failures(runs, Kind::launch, &Trace::refusal)) return *refusal;
   if (const auto hanging = only_side(runs, [](const Run& run) { return run.hangs(); })) {
@@ -119,7 +130,8 @@ Divergence Comparison::judge(const Both<Run>& runs) const {
     return {.kind = Kind::output,
             .failing = failing,
             .summary = fmt::format("The debug build prints {} where the release build prints {}.",
-                                   excerpt_or_end(difference->first), excerpt_or_end(difference->second))};
+                                   excerpt_or_end(difference->first), excerpt_or_end(difference->second)),
+            .only_timings = difference->only_timings && !failing};
   }
   if (runs.debug.ending() != runs.release.ending())
     return {.kind = Kind::exit, .failing = failing, .summary = endings(runs)};
@@ -132,7 +144,7 @@ Divergence Comparison::divergence() const {
     if (Divergence found = judge(runs); found.kind != Kind::none) by_kind[found.kind].push_back(std::move(found));
   }
   const auto commonest = std::ranges::max_element(by_kind, {}, [](const auto& entry) { return entry.second.size(); });
-  if (commonest == by_kind.end()) return {};
+  if (commonest == by_kind.end()) return judge(pairs_.front());
   Divergence result = commonest->second.front();
   result.rate = static_cast<double>(commonest->second.size()) / static_cast<double>(pairs_.size());
   return result;
@@ -148,6 +160,14 @@ bool Comparison::agree(const Run& first, const Run& second) const { return judge
 bool Comparison::varies(Side side) const {
   const Run& first = pairs_.front()[side];
   return std::ranges::any_of(pairs_, [&](const Both<Run>& runs) { return !agree(first, runs[side]); });
+}
+
+std::optional<std::string> Comparison::masked_line() const {
+  if (!baseline_.noise.example.empty()) return baseline_.noise.example;
+  const Both<Run>& runs = example();
+  const CompareOptions strictly{.any_order = true, .tolerance = settings_.tolerance};
+  const auto difference = first_difference(runs.debug.output, runs.release.output, {}, strictly);
+  return difference && !judge(runs).exists() ? difference->first : std::nullopt;
 }
 
 std::optional<Divergence> compare_compilers(const Both<Executable>& executables) {
@@ -170,5 +190,11 @@ Behaviour behaviour_of(const Executable& executable, const Source& source, const
   behaviour.ending = run ? run->ending() : compiler_ending(executable.compiler);
   return behaviour;
 }
+
+CUSHRINK_STORED(Limits, seconds, instructions, device_bytes, host_bytes)
+CUSHRINK_STORED(Both<Limits>, debug, release)
+CUSHRINK_STORED(Both<bool>, debug, release)
+CUSHRINK_STORED(Noise, numbers, tails, guesses_timings)
+CUSHRINK_STORED(Baseline, noise, limits, compile_seconds, steady)
 
 }  // namespace cushrink

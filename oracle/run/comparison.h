@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "oracle/run/examination.h"
+#include "oracle/run/divergence.h"
 #include "oracle/run/noise.h"
 #include "oracle/run/run.h"
 #include "oracle/toolchain/both.h"
@@ -14,6 +14,7 @@ struct Baseline {
   Noise noise;
   Both<Limits> limits;
   double compile_seconds = 0;
+  Both<bool> steady;  // All runs of the build agreed, so that one can stand for another.
 };
 
 // Runs both builds of one program again and again, and learns more noise as it goes.
@@ -22,13 +23,9 @@ class Comparison {
   Comparison(const Settings& settings, Both<Executable> executables, Baseline baseline);
 
   Run run(Side side) const;
-  // From now on this run stands for every run of its build.
-  void reuse(Side side, Run run) { reused_[side] = std::move(run); }
   // These say whether the new pair of runs diverges.
   bool add(Both<Run> runs);
   bool run_both();
-  // Whether a new pair diverges. The first that seems to is run again, so that noise does not pass for a fault.
-  bool trial();
 
   // Of the commonest kind, with its rate, under all the noise learnt by now.
   Divergence divergence() const;
@@ -42,20 +39,25 @@ class Comparison {
   bool agree(const Run& first, const Run& second) const;
   // Whether the runs of this build differ from each other by more than noise.
   bool varies(Side side) const;
+  // A line of the example in which a difference was passed over.
+  std::optional<std::string> masked_line() const;
 
  private:
   Divergence judge(const Both<Run>& runs) const;
+  Divergence first_sign(const Both<Run>& runs) const;
 
   Settings settings_;
   Both<Executable> executables_;
   Baseline baseline_;
   std::vector<Both<Run>> pairs_;
-  Both<std::optional<Run>> reused_;
 };
 
 // Nothing if both compiled. Otherwise a compiler_crash, or `none` if both builds simply refuse the program.
 std::optional<Divergence> compare_compilers(const Both<Executable>& executables);
 
 Behaviour behaviour_of(const Executable& executable, const Source& source, const Run* run);
+
+void to_json(nlohmann::json& stored, const Baseline& record);
+void from_json(const nlohmann::json& stored, Baseline& record);
 
 }  // namespace cushrink

@@ -5,6 +5,7 @@
 #include "oracle/toolchain/both.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/text.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {
@@ -69,14 +70,18 @@ std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, 
   return findings;
 }
 
+bool has_compute_sanitizer(const Settings& settings) {
+  return settings.on_gpu() && !has_gpu_stand_in() && toolkit(settings.release.nvcc).tool("compute-sanitizer");
+}
+
 std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, const Settings& settings,
                                                           const Executable& executable, Limits limits) {
   const auto program = toolkit(settings.release.nvcc).tool("compute-sanitizer");
   if (!program || !settings.on_gpu()) return {};
   limits = {.seconds = limits.seconds, .device_bytes = limits.device_bytes};
-  std::vector<std::future<Run>> runs;
+  std::vector<Task<Run>> runs;
   for (const char* tool : tools_for(executable)) {
-    runs.push_back(start(settings, [&, tool] {
+    runs.push_back(start([&, tool] {
       return run_executable(
           executable, settings,
           {.limits = limits, .tool = {*program, "--tool", tool, "--print-limit", "20", "--target-processes", "all"}});
@@ -84,7 +89,7 @@ std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, 
   }
   std::string output;
   bool finished = true;
-  for (std::future<Run>& pending : runs) {
+  for (Task<Run>& pending : runs) {
     const Run run = pending.get();
     finished = finished && contains_any(run.process.out, {" SUMMARY: "}) && !run.trace.launches.empty();
     output += run.process.out;

@@ -9,6 +9,8 @@
 
 namespace cushrink {
 
+bool has_compute_sanitizer(const Settings& settings);
+
 // The findings of NVIDIA's four tools in one build, on the GPU. `limits` are those of a plain run.
 // Nothing if there is no GPU or no compute-sanitizer, or if a tool did not get to the program's end.
 std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, const Settings& settings,

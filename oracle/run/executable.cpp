@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <csignal>
 #include <utility>
+#include <ctime>
+#include <regex>
 
 #include "oracle/toolchain/both.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/text.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {
@@ -40,11 +43,15 @@ fs::path kept_ptx(const fs::path& folder, const std::string& architecture) {
   return best;
 }
 
-// nvcc echoes source lines, indented, and those may say anything.
 bool says_any(const ProcessResult& compiler, std::initializer_list<std::string_view> phrases) {
   const std::string text = compiler.err + compiler.out;
-  return std::ranges::any_of(
-      lines_of(text), [&](std::string_view line) { return !line.starts_with(' ') && contains_any(line, phrases); });
+  return std::ranges::any_of(own_words(text), [&](std::string_view line) { return contains_any(line, phrases); });
+}
+
+// Both builds and all candidates get one __DATE__ and __TIME__.
+const std::string& build_time() {
+  static const std::string now = std::to_string(std::time(nullptr));
+  return now;
 }
 
 // Nothing else is used again, and a search builds thousands.
@@ -55,6 +62,19 @@ void remove_intermediates(const Executable& built) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> own_words(std::string_view compiler_output) {
+  static const std::regex diagnostic(R"([:;] (fatal error|error|warning|note|remark)( #[-0-9D]+)? *: (?!Internal))");
+  std::vector<std::string_view> lines;
+  for (std::string_view line : lines_of(compiler_output)) {
+    if (line.starts_with(' ') || line.starts_with("ptxas info")) continue;  // Echoed source, and functions' names.
+    line = line.substr(0, 1000);
+    if (std::cmatch label; std::regex_search(line.begin(), line.end(), label, diagnostic))
+      line = line.substr(0, label.position());
+    lines.push_back(line.starts_with("nvcc") ? line : line.substr(0, line.find_first_of("\"'`")));
+  }
+  return lines;
+}
 
 void refuse_broken_machine(const ProcessResult& compiler) {
   if (compiler.succeeded() || compiler.end == ProcessResult::End::time_limit) return;
@@ -95,7 +115,7 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   built.compiler = run({.arguments = arguments,
                         .folder = folder.path(),
-                        .environment = {{"LC_ALL", "C"}},
+                        .environment = {{"LC_ALL", "C"}, {"SOURCE_DATE_EPOCH", build_time()}},
                         .time_limit = time_limit,
                         .output_limit = 256 << 20});
   refuse_broken_machine(built.compiler);
@@ -110,6 +130,10 @@ Executable build_executable(const Source& source, const Settings& settings, Side
                                                 "cudaEventElapsedTime", "_wtime", "Wtime", "\0time@"sv});
   }
   remove_intermediates(built);
+  if (has_gpu_stand_in() && !built.ptx.empty()) {
+    built.stand_in_ptx = folder / "stand-in.ptx";
+    write_file(built.stand_in_ptx, assembled_by_stand_in(read_file(built.ptx), flags));
+  }
   built.ptxas_log = folder / "ptxas.log";
   write_file(built.ptxas_log, built.compiler.err + built.compiler.out);
   return built;
@@ -141,9 +165,9 @@ std::string compiler_message(const Executable& executable, const Source& source)
   return message;
 }
 
-std::set<std::string> alarming_warnings(const Executable& executable) {
+std::set<std::string> alarming_warnings(std::string_view compiler_output) {
   std::set<std::string> warnings;
-  for (const std::string_view line : lines_of(executable.compiler.err)) {
+  for (const std::string_view line : lines_of(compiler_output)) {
     const std::size_t start = line.find("warning");
     if (start == std::string_view::npos || line.starts_with(' ')) continue;
     if (contains_any(line, {"#940-D", "#117-D", "-Wreturn-type"})) warnings.emplace("a missing return");

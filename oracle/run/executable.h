@@ -20,6 +20,7 @@ struct Executable {
   fs::path program;    // Empty if there is nothing to run: the build failed, or the input or the flags stop short.
   fs::path ptx;        // Empty if the build made none.
   fs::path ptxas_log;  // For emulator/resources.h.
+  fs::path stand_in_ptx;  // Of oracle/toolchain/gpu_stand_in.h.
   bool prints_on_device = false;
   bool reads_clock = false;
 
@@ -33,6 +34,9 @@ std::string file_name_for(const Source& source);
 // Throws EnvironmentError if the compiler fails for want of memory or disk space.
 Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit);
 
+// What the compiler says in its own name. The text of an ordinary diagnostic is left out, as the source can supply it.
+std::vector<std::string_view> own_words(std::string_view compiler_output);
+
 // Throws that EnvironmentError.
 void refuse_broken_machine(const ProcessResult& compiler);
 
@@ -43,7 +47,7 @@ bool compiler_crashed(const ProcessResult& compiler);
 std::string compiler_message(const Executable& executable, const Source& source);
 
 // The warnings about uninitialised use and missing returns, without their places.
-std::set<std::string> alarming_warnings(const Executable& executable);
+std::set<std::string> alarming_warnings(std::string_view compiler_output);
 
 // Empty without a cuobjdump.
 std::string disassemble(const Executable& executable, const Settings& settings, Side side);

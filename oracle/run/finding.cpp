@@ -8,52 +8,57 @@
 
 namespace cushrink {
 
-namespace emulator {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dim3, x, y, z)
-}
-
 namespace {
 
 using Kind = emulator::Finding::Kind;
+using Detail = emulator::Finding::Detail;
 
 std::optional<Access> locate(const emulator::Site& site, const Source& source, const std::string& name) {
   const auto file = std::filesystem::path(name).filename();
+  std::optional<Access> access;
   for (const emulator::Location& frame : site.stack) {
     if (std::filesystem::path(frame.file).filename() != file) continue;
     if (frame.line > source.line_at(source.text().size())) continue;
     const Range line = source.line_range(frame.line);
     const std::uint32_t offset = std::min<std::uint32_t>(line.begin + std::max(frame.column, 1) - 1, line.end);
+    if (access) {
+      access->callers.push_back(offset);
+      continue;
+    }
     const std::vector<Origin> from_here = source.origins({offset, line.end});
     const std::vector<Origin> nearby = source.origins(line);
     const Origin origin = !from_here.empty() ? from_here.front() : !nearby.empty() ? nearby.back() : Origin{};
-    return Access{offset, origin, nearby, site.block, site.thread, site.writes};
+    access = {offset, origin, nearby, site.block, site.thread, site.writes, site.atomic};
   }
-  return std::nullopt;
+  return access;
 }
 
 bool meets(const Access& found, const Access& original) {
   return found.origin == original.origin || std::ranges::find(found.nearby, original.origin) != found.nearby.end();
 }
 
-bool is_race_with_a_read(const Finding& finding) {
-  return is_race(finding.kind) && finding.other && finding.access.writes != finding.other->writes;
+bool is_same_access(const Access& found, const Access& original) {
+  return meets(found, original) && found.writes == original.writes && found.atomic == original.atomic;
 }
 
 nlohmann::json encode(const Origin& origin) { return {{"file", origin.file}, {"line", origin.line}}; }
 
 Origin decode_origin(const nlohmann::json& json) { return {json.at("file"), json.at("line")}; }
 
+nlohmann::json encode(emulator::Dim3 index) { return {{"x", index.x}, {"y", index.y}, {"z", index.z}}; }
+emulator::Dim3 decode_index(const nlohmann::json& json) { return {json.at("x"), json.at("y"), json.at("z")}; }
+
 nlohmann::json encode(const Access& access) {
   nlohmann::json json = encode(access.origin);
   json.update(
-      {{"offset", access.offset}, {"block", access.block}, {"thread", access.thread}, {"writes", access.writes}});
+      {{"offset", access.offset}, {"block", encode(access.block)}, {"thread", encode(access.thread)}, {"writes", access.writes}, {"atomic", access.atomic}});
   json["nearby"] = nlohmann::json::array();
   for (const Origin& origin : access.nearby) json["nearby"].push_back(encode(origin));
   return json;
 }
 
 Access decode_access(const nlohmann::json& json) {
-  Access access{json.at("offset"), decode_origin(json), {}, json.at("block"), json.at("thread"), json.at("writes")};
+  Access access{json.at("offset"), decode_origin(json), {}, decode_index(json.at("block")), decode_index(json.at("thread")), json.at("writes"), json.value("atomic", false)};
   for (const auto& origin : json.at("nearby")) access.nearby.push_back(decode_origin(origin));
   return access;
 }
@@ -67,15 +72,16 @@ std::vector<Finding> locate(const std::vector<emulator::Finding>& findings, cons
     std::optional<Access> access = locate(finding.site, source, name);
     std::optional<Access> other = finding.other ? locate(*finding.other, source, name) : std::nullopt;
     if (!access || (other && finding.kind == Kind::uninitialised_read)) std::swap(access, other);
-    if (access) located.push_back({finding.kind, finding.message, finding.kernel, *access, other});
+    if (!access) continue;
+    located.push_back({finding.kind, finding.message, finding.kernel, *access, other, finding.relation, finding.same_value, finding.detail, finding.warning});
   }
   return located;
 }
 
-bool is_race(Kind kind) { return kind == Kind::shared_race || kind == Kind::global_race; }
+bool is_race(Kind kind) { return kind == Kind::shared_race || kind == Kind::global_race || kind == Kind::async_race || kind == Kind::stream_race; }
 
 bool descends_from(const Finding& found, const Finding& original) {
-  if (found.kind != original.kind) return false;
+  if (found.kind != original.kind || (original.is_harmless() && !found.is_harmless())) return false;
   if (!is_race(found.kind)) return meets(found.access, original.access);
   // The checker remembers only the latest accesses to a location, so deleting one of them uncovers another partner.
   const auto meets_a_side = [&](const Access& access) {
@@ -84,32 +90,47 @@ bool descends_from(const Finding& found, const Finding& original) {
   return meets_a_side(found.access) || (found.other && meets_a_side(*found.other));
 }
 
-std::optional<std::string> drift(const std::vector<Finding>& found, const std::optional<Finding>& kept,
-                                 const std::vector<Finding>& original) {
-  for (const Finding& finding : found) {
-    if (std::ranges::none_of(original, [&](const Finding& old) { return descends_from(finding, old); })) {
-      return fmt::format("it has a new {} at line {}", name(finding.kind), finding.access.origin.line);
-    }
+bool is_same_finding(const Finding& found, const Finding& original) {
+  // An earlier release stored no relation and no detail, and kept only a line.
+  if (!is_race(original.kind) || original.relation == emulator::Finding::Relation::none || !original.other)
+    return descends_from(found, original) && (original.detail == found.detail || original.detail == Detail::none);
+  if (std::tie(found.kind, found.relation, found.same_value, found.detail) !=
+          std::tie(original.kind, original.relation, original.same_value, original.detail) ||
+      !found.other) {
+    return false;
   }
-  // Two threads that only store one value race too, but that would not tell the user why a result is wrong.
-  const auto is_kept = [&](const Finding& finding) {
-    return descends_from(finding, *kept) && (is_race_with_a_read(finding) || !is_race_with_a_read(*kept));
-  };
-  if (kept && std::ranges::none_of(found, is_kept)) {
-    return fmt::format("it lost the {} at line {}", name(kept->kind), kept->access.origin.line);
-  }
-  return std::nullopt;
+  return (is_same_access(found.access, original.access) && is_same_access(*found.other, *original.other)) ||
+         (is_same_access(found.access, *original.other) && is_same_access(*found.other, original.access));
 }
+
+const Finding* new_finding(const std::vector<Finding>& found, const std::vector<Finding>& original) {
+  const auto added = std::ranges::find_if(found, [&](const Finding& finding) {
+    return std::ranges::none_of(original, [&](const Finding& old) { return descends_from(finding, old); });
+  });
+  return added == found.end() ? nullptr : &*added;
+}
+
+std::string describe(const Finding& finding) {
+  return fmt::format("{} at {}", name(finding.kind), describe(finding.access.origin));
+}
+
+std::string describe(const Origin& origin) { return fmt::format("{}:{}", origin.file, origin.line); }
 
 void to_json(nlohmann::json& json, const Finding& finding) {
   json = {{"kind", name(finding.kind)},       {"kind_number", finding.kind},
           {"message", finding.message},       {"kernel", finding.kernel},
-          {"access", encode(finding.access)}, {"other", finding.other ? encode(*finding.other) : nlohmann::json()}};
+          {"access", encode(finding.access)}, {"other", finding.other ? encode(*finding.other) : nlohmann::json()},
+{"relation", finding.relation}, {"same_value", finding.same_value}, {"detail", finding.detail}, {"warning", finding.warning}, {"view", finding.view}};
 }
 
 void from_json(const nlohmann::json& json, Finding& finding) {
   finding = {json.at("kind_number"), json.at("message"), json.at("kernel"), decode_access(json.at("access"))};
   if (!json.at("other").is_null()) finding.other = decode_access(json.at("other"));
+  finding.relation = json.value("relation", finding.relation);
+  finding.same_value = json.value("same_value", finding.same_value);
+  finding.detail = json.value("detail", finding.detail);
+  finding.warning = json.value("warning", finding.warning);
+  finding.view = json.value("view", finding.view);
 }
 
 }  // namespace cushrink

@@ -9,7 +9,7 @@ namespace {
 constexpr Seconds short_compile{120};
 constexpr Seconds longest_compile{600};
 constexpr Limits short_gpu_run{.seconds = 10};
-constexpr Limits short_emulation{.seconds = 30, .instructions = 30'000'000};
+constexpr Limits short_emulation{.seconds = 30, .instructions = 20'000'000};
 constexpr Limits longest_run{.seconds = 600};
 
 // How many times as long as the other build's a build's run may take before it counts as a hang.
@@ -33,28 +33,32 @@ Limits limits_after(const Run& run, double ratio) {
 
 Both<Executable> build_original(const Source& source, const Settings& settings) {
   const Both<Executable> first =
-      for_both(settings, [&](Side side) { return build_executable(source, settings, side, short_compile); });
+      for_both([&](Side side) { return build_executable(source, settings, side, short_compile); });
   const auto timed_out = [&](Side side) { return first[side].compiler.end == ProcessResult::End::time_limit; };
-  return for_both(settings, [&](Side side) {
+  return for_both([&](Side side) {
     const Seconds limit = std::min(longest_compile, 20 * first[other(side)].compiler.time);
     return timed_out(side) && limit > short_compile ? build_executable(source, settings, side, limit) : first[side];
   });
 }
 
-void run_original(Comparison& comparison, const Settings& settings) {
+void run_original(Comparison& comparison, const Settings& settings, const std::function<bool()>& is_worth_waiting) {
   Baseline& baseline = comparison.baseline();
   for (const Side side : both_sides) {
     baseline.limits[side] = is_emulated(settings, side) ? short_emulation : short_gpu_run;
     baseline.compile_seconds =
         std::max(baseline.compile_seconds, 30 + 5 * comparison.executables()[side].compiler.time.count());
   }
-  const Both<Run> first = for_both(settings, [&](Side side) { return comparison.run(side); });
+  const Both<Run> first = for_both([&](Side side) { return comparison.run(side); });
 
+  if (first.debug.hangs() && (first.release.hangs() || first.debug.trace.out_of_budget) && !is_worth_waiting()) {
+    comparison.add(first);
+    return;
+  }
   // The emulator's time says nothing about a GPU's.
   const auto has_measure = [&](const Both<Run>& runs, Side side) {
     return !runs[other(side)].hangs() && !settings.emulator_is_reference;
   };
-  Both<Run> runs = for_both(settings, [&](Side side) {
+  Both<Run> runs = for_both([&](Side side) {
     Limits longer = has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : longest_run;
     if (!was_cut_short(first[side], longer, baseline.limits[side])) return first[side];
     baseline.limits[side] = {std::clamp(longer.seconds, baseline.limits[side].seconds, longest_run.seconds),

@@ -16,14 +16,10 @@ bool within_tolerance(std::string_view first, std::string_view second, double to
   return std::isfinite(*a - *b) && std::abs(*a - *b) <= tolerance * std::max({1.0, std::abs(*a), std::abs(*b)});
 }
 
-// A few runs can give a coarse timing the same value by chance, but not a fine one.
-bool is_unlearnt_noise(const OutputLine& a, const OutputLine& b, std::size_t word, const CompareOptions& options) {
-  if (is_address(a.words[word]) && is_address(b.words[word])) return true;
-  const bool coarse = significant_digits(a.words[word]) <= 2 || significant_digits(b.words[word]) <= 2;
-  return options.reads_clock && a.is_timing(word) && (options.same_data || coarse);
-}
+// Whether numbers that look like timings are passed over.
+enum class Timings { count, pass };
 
-bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, const CompareOptions& options) {
+bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, const CompareOptions& options, Timings timings) {
   const std::string shape = a.shape();
   for (std::size_t word = 0; word < std::max(a.words.size(), b.words.size()); ++word) {
     const bool in_both = word < std::min(a.words.size(), b.words.size());
@@ -31,7 +27,8 @@ bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, c
     for (std::size_t start = 1; start <= word && !noise.tails.empty(); ++start)
       if (noise.tails.contains(a.shape(start))) return true;
     if (!in_both || !is_number(a.words[word]) || !is_number(b.words[word])) return false;
-    if (!noise.numbers.contains({shape, word}) && !is_unlearnt_noise(a, b, word, options) &&
+    if (is_address(a.words[word]) && is_address(b.words[word])) continue;
+    if (!noise.numbers.contains({shape, word}) && !(timings == Timings::pass && a.is_timing(word)) &&
         !within_tolerance(a.words[word], b.words[word], options.tolerance)) {
       return false;
     }
@@ -41,13 +38,13 @@ bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, c
 
 using Lines = std::vector<std::string_view>;
 
-std::optional<Difference> compare_lines(const Lines& first, const Lines& second, const Noise& noise,
-                                        const CompareOptions& options) {
+std::optional<DifferingLines> compare_lines(const Lines& first, const Lines& second, const Noise& noise,
+                                        const CompareOptions& options, Timings timings) {
   for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
-    if (i >= first.size()) return Difference{{}, std::string(second[i])};
-    if (i >= second.size()) return Difference{std::string(first[i]), {}};
-    if (first[i] != second[i] && !lines_agree({first[i], i}, {second[i], i}, noise, options))
-      return Difference{std::string(first[i]), std::string(second[i])};
+    if (i >= first.size()) return DifferingLines{{}, std::string(second[i])};
+    if (i >= second.size()) return DifferingLines{std::string(first[i]), {}};
+    if (first[i] != second[i] && !lines_agree({first[i], i}, {second[i], i}, noise, options, timings))
+      return DifferingLines{std::string(first[i]), std::string(second[i])};
   }
   return {};
 }
@@ -87,15 +84,22 @@ void learn_noise(Noise& noise, std::string_view first, std::string_view second, 
   for (std::size_t back = 1; paired < pairs && learn(a.size() - back, b.size() - back); ++back) ++paired;
 }
 
-std::optional<Difference> first_difference(std::string_view first, std::string_view second, const Noise& noise,
+std::optional<DifferingLines> first_difference(std::string_view first, std::string_view second, const Noise& noise,
                                            const CompareOptions& options) {
-  Lines a = lines_of(first);
-  Lines b = lines_of(second);
-  std::optional<Difference> difference = compare_lines(a, b, noise, options);
-  if (!difference || !options.any_order) return difference;
-  std::ranges::sort(a);
-  std::ranges::sort(b);
-  return compare_lines(a, b, noise, options) ? difference : std::nullopt;
+  const auto compare = [&](Timings timings) {
+    Lines a = lines_of(first);
+    Lines b = lines_of(second);
+    std::optional<DifferingLines> difference = compare_lines(a, b, noise, options, timings);
+    if (!difference || !options.any_order) return difference;
+    std::ranges::sort(a);
+    std::ranges::sort(b);
+    return compare_lines(a, b, noise, options, timings) ? difference : std::nullopt;
+  };
+  std::optional<DifferingLines> difference = compare(options.reads_clock ? Timings::pass : Timings::count);
+  if (difference || !options.reads_clock || (options.same_data && noise.guesses_timings)) return difference;
+  difference = compare(Timings::count);
+  if (difference) difference->only_timings = true;
+  return difference;
 }
 
 }  // namespace cushrink

@@ -22,6 +22,10 @@ struct Noise {
   std::set<std::pair<std::string, std::size_t>> numbers;  // A shape, and the index of a word in it.
   std::set<std::string> tails;                            // The start of a shape, after which anything may follow.
   std::string example;                                    // A line with noise in it.
+  // Where the device's data is the same, a number that looks like a timing is noise even if no run has shown it.
+  bool guesses_timings = true;
+
+  bool empty() const { return numbers.empty() && tails.empty(); }
 };
 
 // Adds what differs between two runs of one build. Unless the data is the same, that is only timings and addresses:
@@ -29,11 +33,12 @@ struct Noise {
 void learn_noise(Noise& noise, std::string_view first, std::string_view second, const CompareOptions& options);
 
 // The first lines that differ by more than noise. One is missing if its output has ended.
-struct Difference {
+struct DifferingLines {
   std::optional<std::string> first;
   std::optional<std::string> second;
+  bool only_timings = false;  // Nothing differs but numbers that look like timings. A line that does comes first.
 };
-std::optional<Difference> first_difference(std::string_view first, std::string_view second, const Noise& noise,
+std::optional<DifferingLines> first_difference(std::string_view first, std::string_view second, const Noise& noise,
                                            const CompareOptions& options);
 
 }  // namespace cushrink

@@ -84,11 +84,4 @@ std::optional<double> value_of(std::string_view word) {
   return error == std::errc() && rest.find_first_of(decimal_digits) == rest.npos ? std::optional(value) : std::nullopt;
 }
 
-int significant_digits(std::string_view word) {
-  const std::size_t first = word.find_first_of("123456789");
-  if (first == word.npos) return 0;
-  const std::string_view digits = word.substr(first, word.find_last_of("123456789") + 1 - first);
-  return static_cast<int>(digits.size() - std::ranges::count(digits, '.'));
-}
-
 }  // namespace cushrink

@@ -25,6 +25,5 @@ bool is_number(std::string_view word);
 bool is_address(std::string_view word);
 // Nothing unless the word starts with a decimal number, and has no digit after it.
 std::optional<double> value_of(std::string_view word);
-int significant_digits(std::string_view word);
 
 }  // namespace cushrink

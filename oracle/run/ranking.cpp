@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <map>
 
-#include "oracle/run/builds.h"
-#include "oracle/run/stepping.h"
 #include "source/symbol_name.h"
+#include "support/order.h"
 
 namespace cushrink {
 namespace {
@@ -22,38 +22,36 @@ bool causes_error(Kind kind, int cuda_error) {
 // Causes come before what they lead to: a missing barrier makes races, and a race reads what is not yet written.
 std::ptrdiff_t precedence(Kind kind) {
   static constexpr Kind kinds_in_order[] = {Kind::barrier_divergence, Kind::out_of_bounds,
-                                            Kind::shared_race,        Kind::global_race,
+                                            Kind::async_race, Kind::shared_race, Kind::global_race, Kind::stream_race,
                                             Kind::uninitialised_read, Kind::shift_out_of_range};
   return std::ranges::find(kinds_in_order, kind) - std::begin(kinds_in_order);
 }
 
-// The kernels after which the builds differ, in order. Worth two more runs only if there is a choice to make.
-std::vector<std::string> differing_kernels(const Examination& examination, const std::vector<Finding>& findings) {
-  std::set<std::string> with_findings;
-  for (const Finding& finding : findings) with_findings.insert(readable_name(finding.kernel));
-  if (with_findings.size() < 2 || examination.divergence.kind == Divergence::Kind::none) return {};
-  const Trace& trace = examination.builds->runs[sound_side(examination.divergence)].trace;
-  std::vector<std::string> kernels;
-  for (const std::uint64_t launch : differing_launches(examination))
-    kernels.push_back(readable_name(trace.kernel_of(launch)));
-  return kernels;
+// Many a program relies on the lanes of a warp keeping step, or lets it be chance whose store comes last, and works.
+int gravity(const Finding& finding) {
+  if (!is_race(finding.kind) || !finding.other) return 1;
+  const bool has_read = finding.access.writes != finding.other->writes;
+  return (finding.relation > emulator::Finding::Relation::lanes ? 1 : 0) + (has_read ? 1 : 0);
 }
 
 }  // namespace
 
-void rank_findings(Examination& examination, Check check) {
-  const std::vector<std::string> kernels = differing_kernels(examination, check.findings);
-  std::vector<std::size_t> order(check.findings.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) {
-    const Finding& finding = check.findings[i];
-    return std::tuple(std::ranges::find(kernels, readable_name(finding.kernel)) - kernels.begin(),
-                      !causes_error(finding.kind, examination.divergence.cuda_error), check.launches[i],
-                      precedence(finding.kind), i);
+void rank_findings(Examination& examination, const std::vector<std::uint64_t>& differing) {
+  std::vector<std::string> kernels;
+  for (const std::uint64_t launch : differing)
+    kernels.push_back(readable_name((*examination.runs)[examination.divergence.sound_side()].trace.kernel_of(launch)));
+  std::map<std::string, int> gravest;
+  for (const Finding& finding : examination.findings) {
+    int& of_kernel = gravest[readable_name(finding.kernel)];
+    if (!finding.is_harmless()) of_kernel = std::max(of_kernel, gravity(finding));
+  }
+  sort_by(examination.findings, [&](const Finding& finding) {
+    const std::string kernel = readable_name(finding.kernel);
+    return std::tuple(finding.is_harmless(), !causes_error(finding.kind, examination.divergence.cuda_error),
+                      std::ranges::count(kernels, kernel) == 0, -gravest[kernel],
+                      std::ranges::find(kernels, kernel) - kernels.begin(), finding.launch.value_or(UINT64_MAX),
+                      precedence(finding.kind), -gravity(finding));
   });
-  for (const std::size_t i : order) examination.findings.push_back(std::move(check.findings[i]));
-  if (!order.empty() && check.launches[order.front()] != UINT64_MAX)
-    examination.builds->finding_launch = check.launches[order.front()];
 }
 
 }  // namespace cushrink

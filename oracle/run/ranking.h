@@ -1,11 +1,10 @@
 #pragma once
 
-#include "oracle/run/checker.h"
 #include "oracle/run/examination.h"
 
 namespace cushrink {
 
-// Gives the examination these findings, with the one that best explains its divergence first.
-void rank_findings(Examination& examination, Check check);
+// Puts the finding that best explains the divergence first. `differing` are the launches after which the builds differ.
+void rank_findings(Examination& examination, const std::vector<std::uint64_t>& differing);
 
 }  // namespace cushrink

@@ -8,6 +8,7 @@
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/text.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {
@@ -33,6 +34,13 @@ void add_environment(Environment& environment, const Executable& executable, con
     environment[protocol::budget_variable] = std::to_string(request.limits.instructions);
   if (request.limits.device_bytes != 0)
     environment[protocol::memory_variable] = std::to_string(request.limits.device_bytes);
+}
+
+RunRequest with_stand_in(RunRequest request, const Executable& executable) {
+  if (request.emulated || !has_gpu_stand_in()) return request;
+  request.emulated = true;
+  request.environment[protocol::ptx_variable] = executable.stand_in_ptx;
+  return request;
 }
 
 // Both builds run under one name, since programs print theirs.
@@ -65,6 +73,11 @@ std::string collect_output(const ProcessResult& process, const Settings& setting
 
 }  // namespace
 
+void skim(RunRequest& request) {
+  request.environment[protocol::skim_variable] = "1000000";
+  request.limits = {.seconds = 120};
+}
+
 bool Run::hangs() const {
   return process.end == End::time_limit || process.end == End::output_limit || trace.out_of_budget || trace.deadlock;
 }
@@ -84,7 +97,8 @@ bool is_emulated(const Settings& settings, Side side) {
   return !settings.on_gpu() || (settings.emulator_is_reference && side == Side::debug);
 }
 
-Run run_executable(const Executable& executable, const Settings& settings, const RunRequest& request) {
+Run run_executable(const Executable& executable, const Settings& settings, const RunRequest& asked) {
+  const RunRequest request = with_stand_in(asked, executable);
   const Sandbox sandbox(settings.working_folder);
   std::vector<std::string> words = place_program(executable, settings, sandbox);
   words.insert(words.begin(), request.tool.begin(), request.tool.end());

@@ -25,6 +25,9 @@ struct RunRequest {
   std::vector<std::string> tool;                   // A command that the program's own is appended to.
 };
 
+// Lets each kernel run for a moment only, so that the run gets to them all.
+void skim(RunRequest& request);
+
 // What one run of one build did.
 struct Run {
   ProcessResult process;

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "emulator/runtime/protocol.h"
-#include "oracle/run/builds.h"
 
 namespace cushrink {
 namespace {
@@ -16,15 +15,14 @@ constexpr std::uint64_t most_looks = 4000;
 
 Both<Trace> step_through(const Examination& examination, std::uint64_t first, std::uint64_t last,
                          std::uint64_t stride) {
-  const Builds& builds = *examination.builds;
-  return for_both(examination.settings, [&](Side side) {
+  return for_both([&](Side side) {
     RunRequest request{is_emulated(examination.settings, side),
-                       builds.baseline.limits[side],
+                       examination.baseline.limits[side],
                        {{protocol::stride_variable, std::to_string(stride)},
                         {protocol::first_variable, std::to_string(first)},
                         {protocol::last_variable, std::to_string(last)}}};
-    if (!builds.runs[side].hangs()) request.limits.seconds += 60;
-    return run_executable(builds.executables[side], examination.settings, request).trace;
+    if (!(*examination.runs)[side].hangs()) request.limits.seconds += 60;
+    return run_executable(examination.executables[side], examination.settings, request).trace;
   });
 }
 
@@ -53,10 +51,9 @@ std::vector<std::uint64_t> compare_steps(const Trace& sound, const Trace& suspec
 }  // namespace
 
 std::vector<std::uint64_t> differing_launches(const Examination& examination) {
-  const Side sound = sound_side(examination.divergence);
-  const Trace& whole = examination.builds->runs[sound].trace;
+  const Side sound = examination.divergence.sound_side();
+  const Trace& whole = (*examination.runs)[sound].trace;
   if (whole.launches.empty()) return {};
-  if (whole.launches.size() == 1) return {0};
   const std::uint64_t looks = std::clamp(bytes_per_run / (whole.device_bytes + 1), fewest_looks, most_looks);
   std::uint64_t first = 0;
   std::uint64_t last = whole.launches.size() - 1;

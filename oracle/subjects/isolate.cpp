@@ -1,73 +1,58 @@
 #include "oracle/subjects/isolate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-
+#include "oracle/fault/guards.h"
 #include "oracle/launch/isolate/front_parts.h"
 #include "oracle/launch/isolate/functor.h"
-#include "oracle/launch/isolate/shrinker.h"
+#include "oracle/launch/isolate/slice_edit.h"
 #include "oracle/launch/isolate/strip_includes.h"
 #include "oracle/launch/isolate/thread_window.h"
+#include "oracle/launch/isolate/trim.h"
 #include "oracle/launch/isolate/typing.h"
-#include "oracle/launch/isolate/write_candidate.h"
-#include "oracle/subjects/launch_subject.h"
 #include "source/symbol_name.h"
 
 namespace cushrink::launch {
 namespace {
 
-// Why a launch will not do.
-struct Unfit {
-  std::string reason;
-};
+using FindingKind = emulator::Finding::Kind;
+
+// Warp instructions. A launch that takes the emulator seconds is better shrunk first, by the GPU or by its finding.
+constexpr std::uint64_t short_budget = 2'000'000;
+constexpr std::uint64_t long_budget = 2'000'000'000;
 
 bool overruns(const std::vector<Finding>& findings) {
-  return std::ranges::count(findings, emulator::Finding::Kind::out_of_bounds, &Finding::kind) > 0;
+  return std::ranges::count(findings, FindingKind::out_of_bounds, &Finding::kind) > 0;
 }
 
-class Isolation {
+class Isolator {
  public:
-  explicit Isolation(const Examination& examination)
-      : examination_(examination), workers_(std::make_shared<LaunchWorkers>(examination.settings)) {}
+  Isolator(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, const Lead& lead,
+           const std::function<bool(const Fault&)>& is_wanted)
+      : workers_(workers), settings_(workers->settings()), program_(program), lead_(lead), is_wanted_(is_wanted) {}
 
-  Start run() {
-    record_suspects(examination_, [this](Launch launch) { return take(std::move(launch)); });
-    if (!start_.subject && start_.notes.empty()) start_.notes.emplace_back("No single launch shows the fault.");
-    return std::move(start_);
+  Isolation run(Launch recorded) {
+    const std::string kernel = name_without_parameters(recorded.kernel);
+    const std::string shown = kernel.substr(0, kernel.find('<'));
+    for (const Finding& finding : lead_.findings) {
+      if (!own_ && readable_name(finding.kernel) == readable_name(recorded.kernel)) own_ = finding;
+    }
+    const std::vector<Slice> slices = slices_of(recorded.kernel);
+    const char* reason = slices.empty() ? try_functors(recorded) : try_kernel(slices, std::move(recorded));
+    if (reason) return {.failure = fmt::format("The launch of {} could not be isolated: {}.", shown, reason)};
+    result_.isolated->note =
+        slices.empty() ? "Isolated the functor from the library's kernel." : "Isolated a launch of " + shown + ".";
+    return std::move(result_);
   }
 
  private:
-  enum class Extent { whole, front_part };
-
-  bool take(Launch recorded) {
-    const std::string kernel = name_without_parameters(recorded.kernel);
-    const std::string shown = kernel.substr(0, kernel.find('<'));
-    try {
-      const std::vector<Slice> slices = slices_of(recorded.kernel);
-      if (slices.empty()) {
-        isolate_functor(recorded);
-      } else {
-        isolate_kernel(slices, std::move(recorded));
-      }
-      start_.notes = {!slices.empty() ? "Isolated a launch of " + shown + "."
-                                      : "Isolated the functor from the library's kernel."};
-      return true;
-    } catch (const Unfit& unfit) {
-      const std::string note = fmt::format("The launch of {} could not be isolated: {}.", shown, unfit.reason);
-      if (std::ranges::count(start_.notes, note) == 0) start_.notes.push_back(note);
-      is_first_suspect_ = false;
-      return false;
-    }
-  }
-
   // A definition such as NDEBUG can hide from one build a function that the other calls.
   std::vector<Slice> slices_of(const std::string& kernel) const {
-    const Dialect debug = dialect_of(workers_->settings(), Side::debug);
-    const Dialect release = dialect_of(workers_->settings(), Side::release);
+    const Dialect debug = dialect_of(settings_, Side::debug);
+    const Dialect release = dialect_of(settings_, Side::release);
     std::vector<Slice> slices;
     const auto add = [&](const Dialect& dialect) {
-      std::optional<Slice> slice = slice_kernel(examination_.source, dialect, kernel);
+      std::optional<Slice> slice = slice_kernel(program_, dialect, kernel);
       if (slice && (slices.empty() || slice->source.text() != slices.front().source.text()))
         slices.push_back(std::move(*slice));
     };
@@ -76,121 +61,134 @@ class Isolation {
     return slices;
   }
 
-  void isolate_kernel(const std::vector<Slice>& slices, Launch recorded) {
-    if (slices.front().parameters.size() != recorded.parameters.size()) throw Unfit{"its arguments were not recorded"};
+  // These two give the reason if they fail.
+  const char* try_kernel(const std::vector<Slice>& slices, Launch recorded) {
+    if (slices.front().parameters.size() != recorded.parameters.size()) return "its arguments were not recorded";
     const TypedLaunch launch = type_launch(slices.front(), std::move(recorded));
     for (const Slice& slice : slices) {
-      if (const std::optional<StrippedSlice> light = strip_includes(*workers_, slice);
-          light && try_kernel(*light, launch))
-        return;
-      if (try_kernel({slice, Compiler::nvcc}, launch)) return;
+      const std::optional<StrippedSlice> light = strip_includes(*workers_, slice);
+      if ((light && try_parts(*light, launch)) || try_parts({slice, Compiler::nvcc}, launch)) return nullptr;
     }
-    throw Unfit{"it does not show the fault on its own"};
+    return "it does not show the fault on its own";
   }
 
-  void isolate_functor(const Launch& recorded) {
-    if (!functors_) functors_ = slice_functors(examination_.source, dialect_of(workers_->settings()));
-    for (const Slice& functor : *functors_) {
+  const char* try_functors(const Launch& recorded) {
+    for (const Slice& functor : slice_functors(program_, dialect_of(settings_))) {
       const std::optional<Slice> kernel = kernel_around(functor);
       if (!kernel || !may_hold_the_fault(functor)) continue;
-      std::vector<TypedLaunch> guesses;
-      for (Launch& guess : guess_launches(*kernel, recorded)) guesses.push_back(type_launch(*kernel, std::move(guess)));
       const StrippedSlice light = strip_includes(*workers_, *kernel).value_or(StrippedSlice{*kernel});
-      KernelCode code(*workers_, light.compiler, light.slice.source, light.slice.name);
-      if (try_launches(light.slice, code, std::move(guesses), Extent::whole)) return;
+      for (Launch& guess : guess_launches(*kernel, recorded)) {
+        if (try_launch(light, type_launch(*kernel, std::move(guess)))) return nullptr;
+      }
     }
-    throw Unfit{"its kernel is not in the source, and no functor shows the fault on its own"};
+    return "Clang does not find its kernel in the source, and no functor shows the fault on its own";
   }
 
   bool may_hold_the_fault(const Slice& slice) const {
-    if (examination_.findings.empty()) return true;
     const auto size = static_cast<std::uint32_t>(slice.source.text().size());
-    return std::ranges::count(slice.source.origins({0, size}), examination_.findings.front().access.origin) > 0;
+    return !own_ || std::ranges::count(slice.source.origins({0, size}), own_->access.origin) > 0;
+  }
+
+  // A race needs only its own blocks. Any other fault may need more to show in the result.
+  bool try_parts(const StrippedSlice& light, const TypedLaunch& whole) {
+    const bool has_race = own_ && is_race(own_->kind);
+    if (has_race && try_blocks(light, whole)) return true;
+    // The user's overrun could not be told from that of a wrong guess.
+    for (const TypedLaunch& part : overruns(lead_.findings) ? std::vector<TypedLaunch>() : front_parts(light.slice, whole)) {
+      if (try_launch(light, part, true)) return true;
+    }
+    return try_with_fresh_buffers(light, whole) || (own_ && !has_race && try_blocks(light, whole));
+  }
+
+  bool try_blocks(StrippedSlice light, TypedLaunch launch) {
+    if (launch.launch.grid.count() == 1 || launch.launch.cooperative || launch.launch.cluster.count() > 1) return false;
+    narrow_to_blocks(own_->access.block, own_->other.value_or(own_->access).block, light.slice, launch.launch);
+    if (!overruns(lead_.findings)) trim_buffers(*code_of(light), light.slice, launch, short_budget);
+    return try_launch(light, std::move(launch));
   }
 
   // A recording does not say which bytes were never written.
-  std::vector<TypedLaunch> variants_of(const TypedLaunch& launch) const {
-    std::vector<TypedLaunch> variants{launch};
-    const std::vector<Finding>& findings = examination_.findings;
-    if (findings.empty() || findings.front().kind != emulator::Finding::Kind::uninitialised_read) return variants;
-    for (std::size_t i = 0; i < launch.launch.buffers.size(); i++) {
-      if (launch.launch.buffers[i].variable.empty()) variants.emplace_back(launch).launch.buffers[i].unwritten = true;
-    }
-    return variants;
-  }
-
-  bool is_the_users_fault(const Identity& found) const {
-    if (examination_.divergence.kind != Divergence::Kind::none && !found.diverges()) return false;
-    if (!found.diverges() && !found.emulated) return false;
-    if (examination_.checked && drift(found.findings, std::nullopt, examination_.findings)) return false;
-    // The earliest launch that differs is the fault even if the program has a finding somewhere else.
-    return found.kept || (found.diverges() && (examination_.findings.empty() || is_first_suspect_));
-  }
-
-  bool try_kernel(const StrippedSlice& light, const TypedLaunch& whole) {
-    KernelCode code(*workers_, light.compiler, light.slice.source, light.slice.name);
-    // The user's overrun could not be told from that of a wrong guess.
-    if (!overruns(examination_.findings)) {
-      for (const TypedLaunch& part : front_parts(light.slice, whole)) {
-        if (try_launches(light.slice, code, variants_of(part), Extent::front_part)) return true;
-      }
-    }
-    return try_launches(light.slice, code, variants_of(whole), Extent::whole);
-  }
-
-  bool try_launches(const Slice& slice, KernelCode& code, std::vector<TypedLaunch> launches, Extent extent) {
-    for (TypedLaunch& launch : launches) {
-      Identity found = learn(*workers_, code, launch, examination_);
-      if (extent == Extent::front_part && (!found.emulated || overruns(found.findings))) continue;
-      if (!is_the_users_fault(found)) continue;
-      shrink_and_write(slice, code, std::move(launch), std::move(found));
-      return true;
+  bool try_with_fresh_buffers(const StrippedSlice& light, const TypedLaunch& launch) {
+    if (try_launch(light, launch)) return true;
+    for (std::size_t i = 0; own_ && own_->kind == FindingKind::uninitialised_read && i < launch.elements.size(); i++) {
+      TypedLaunch changed = launch;
+      changed.launch.buffers[i].unwritten = true;
+      if (launch.launch.buffers[i].variable.empty() && try_launch(light, std::move(changed))) return true;
     }
     return false;
   }
 
-  void shrink_and_write(Slice slice, KernelCode& recorded_code, TypedLaunch launch, Identity identity) {
-    const unsigned jobs = workers_->settings().jobs;
-    const Judge first(*workers_, identity);
-    first.build_ahead(recorded_code);
-    Shrinker(first, recorded_code, launch, jobs).shrink_work(slice);
-    std::optional<KernelCode> narrowed;
-    if (narrow_to_faulty_threads(*workers_, first, slice, launch)) {
-      narrowed.emplace(*workers_, identity.compiler, slice.source, slice.name);
-    }
-    KernelCode& code = narrowed ? *narrowed : recorded_code;
-
-    // The smaller launch has tighter limits, and may be within the emulator's reach for the first time.
-    Identity smaller = learn(*workers_, code, launch, examination_);
-    if (identity.has_symptom(smaller.symptom) && is_the_users_fault(smaller)) identity = std::move(smaller);
-    const Judge second(*workers_, identity);
-    Shrinker shrinker(second, code, launch, jobs);
-    shrinker.shrink_work(slice);
-    shrinker.shrink_memory(slice);
-
-    const std::optional<Source> candidate = write_candidate(slice, launch.launch, examination_.source);
-    if (!candidate) throw Unfit{"it needs more data than a reproducer can spell out"};
-    identity.stack_limit = launch.launch.stack_limit;
-    std::unique_ptr<Subject> subject = make_launch_subject(workers_, std::move(identity));
-    Verdict verdict = subject->judge(*candidate);
-    if (verdict.interesting()) verdict = subject->guard(*candidate);
-    if (!verdict.interesting()) {
-      const std::string reason = verdict.reason.substr(0, verdict.reason.find('\n'));
-      throw Unfit{"a main of its own loses the fault" + (reason.empty() ? "" : " (" + reason + ")")};
-    }
-    start_.subject = std::move(subject);
-    start_.source = *candidate;
+  std::shared_ptr<KernelCode> code_of(const StrippedSlice& light) {
+    std::shared_ptr<KernelCode>& code = codes_[{light.compiler, light.slice.source.text()}];
+    if (!code) code = std::make_shared<KernelCode>(*workers_, light.compiler, light.slice.source, light.slice.name);
+    return code;
   }
 
-  const Examination& examination_;
-  std::shared_ptr<LaunchWorkers> workers_;
-  std::optional<std::vector<Slice>> functors_;
-  bool is_first_suspect_ = true;
-  Start start_;
+  // Sets the result.
+  void learn_on(const StrippedSlice& light, TypedLaunch launch) {
+    const bool has_race = own_ && is_race(own_->kind) && !own_->is_harmless();
+    LaunchTestbed testbed(code_of(light), launch, {.budget = settings_.on_gpu() || own_ ? short_budget : long_budget});
+    testbed.calibrate(lead_.divergence.sound_side(), settings_.on_gpu() && !has_race);
+    const Check check = check_every_view(testbed);
+    const Learnt learnt = learn(testbed, check, lead_);
+    const Source& source = light.slice.source;
+    Slice slice = learnt.fault.carries_repair ? edited(light.slice, learnt.repair->edit, repaired(source, *learnt.repair))
+                                              : light.slice;
+    result_ = {Isolated{workers_, light.compiler, std::move(slice), std::move(launch), testbed.limits()}, {learnt, source}};
+  }
+
+  bool try_launch(const StrippedSlice& light, TypedLaunch launch, bool is_guess = false) {
+    learn_on(light, std::move(launch));
+    const Fault& fault = result_.learnt.fault;
+    if (!fault.exists() || (is_guess && (!fault.checked || overruns(fault.findings)))) return false;
+    if (!fault.checked) bring_within_reach(light);
+    return is_wanted_(fault);
+  }
+
+  // The smaller launch may be within the emulator's reach for the first time.
+  void bring_within_reach(const StrippedSlice& light) {
+    const Isolation large = result_;
+    const Guards guards(large.learnt.fault);
+    const std::shared_ptr<KernelCode> code = large.isolated->code();
+    const auto keeps_fault = [&](const TypedLaunch& changed) {
+      LaunchTestbed testbed(code, changed, large.isolated->limits);
+      return guards.on_data(testbed).interesting();
+    };
+    TypedLaunch launch = large.isolated->launch;
+    Shrinker(keeps_fault, launch, settings_.jobs).shrink_work(light.slice);
+    learn_on(light, launch);
+    const Fault& before = guards.fault();
+    const Fault& after = result_.learnt.fault;
+    const bool is_same = before.finding ? after.finding && is_same_finding(*after.finding, *before.finding)
+                                        : after.finding || before.has_symptom(after.symptom);
+    if (is_same) return;
+    result_ = large;
+    result_.isolated->launch = std::move(launch);
+  }
+
+  const std::shared_ptr<LaunchWorkers>& workers_;
+  const Settings& settings_;
+  const Source& program_;
+  const Lead& lead_;
+  const std::function<bool(const Fault&)>& is_wanted_;
+  std::optional<Finding> own_;  // The lead's first finding in this kernel.
+  std::map<std::pair<Compiler, std::string>, std::shared_ptr<KernelCode>> codes_;
+  Isolation result_;
 };
 
 }  // namespace
 
-Start isolate(const Examination& examination) { return Isolation(examination).run(); }
+std::shared_ptr<KernelCode> Isolated::code() const {
+  return std::make_shared<KernelCode>(*workers, compiler, slice.source, slice.name);
+}
+
+std::shared_ptr<LaunchTestbed> Isolated::testbed() const {
+  return std::make_shared<LaunchTestbed>(code(), launch, limits);
+}
+
+Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded, const Lead& lead,
+                  const std::function<bool(const Fault&)>& is_wanted) {
+  return Isolator(workers, program, lead, is_wanted).run(std::move(recorded));
+}
 
 }  // namespace cushrink::launch

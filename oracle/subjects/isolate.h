@@ -1,11 +1,37 @@
 #pragma once
 
-#include "oracle/subjects/choose_subject.h"
+#include "oracle/fault/learn.h"
+#include "oracle/launch/launch_testbed.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 
-// Records the program's suspect launches, and takes the first that shows the fault on its own: slices its kernel,
-// shrinks the launch and writes a `main` for it. Without a subject, the notes say why each launch would not do.
-Start isolate(const Examination& examination);
+// One kernel's code with a launch on which it has a fault. The slice carries the repair if the fault does.
+struct Isolated {
+  std::shared_ptr<LaunchWorkers> workers;
+  Compiler compiler = Compiler::nvcc;
+  Slice slice;
+  TypedLaunch launch;
+  LaunchLimits limits;
+  std::string note;  // For the user: what was isolated.
+
+  std::shared_ptr<KernelCode> code() const;
+  std::shared_ptr<LaunchTestbed> testbed() const;
+};
+
+// A fault as it was learnt, with the source that its repair is of.
+struct Unshrunk : Learnt {
+  Source source;
+};
+
+struct Isolation {
+  std::optional<Isolated> isolated;
+  Unshrunk learnt;
+  std::string failure;  // For the user: why there is none.
+};
+
+// Slices the launch's kernel out of the program, and tries it alone until `is_wanted` takes its fault.
+Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded, const Lead& lead,
+                  const std::function<bool(const Fault&)>& is_wanted);
 
 }  // namespace cushrink::launch

@@ -1,179 +1,227 @@
 #include "oracle/subjects/launch_subject.h"
 
 #include <deque>
-#include <mutex>
-#include <nlohmann/json.hpp>
 
-#include "oracle/launch/judge.h"
+#include "oracle/fault/guards.h"
+#include "oracle/launch/isolate/column.h"
+#include "oracle/launch/isolate/shrinker.h"
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
-#include "oracle/launch/staged.h"
 #include "oracle/project/project_flags.h"
+#include "oracle/subjects/verification.h"
 #include "source/tokens.h"
-#include "support/errors.h"
 #include "support/flaky.h"
+#include "support/stored.h"
 
 namespace cushrink::launch {
+
+CUSHRINK_STORED(LaunchIdentity, fault, compiler, limits, surroundings)
+
 namespace {
 
-class LaunchSubject final : public Subject {
+// The guards, the profile and the reproducer follow soon on a candidate that was accepted, and reuse its builds.
+constexpr std::size_t remembered = 8;
+constexpr std::size_t remembered_epilogues = 256;
+// A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
+constexpr std::size_t small_enough = 160;
+// Examining every accepted candidate as a program slows the search a hundredfold, which a few roll-backs do not.
+constexpr int objections_to_ask_first = 4;
+
+class LaunchSubject final : public CudaSubject {
  public:
-  LaunchSubject(std::shared_ptr<LaunchWorkers> workers, Identity identity)
-      : workers_(std::move(workers)), judge_(*workers_, std::move(identity)) {}
+  LaunchSubject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity)
+      : workers_(std::move(workers)), identity_(std::move(identity)), guards_(identity_.fault) {}
 
   std::string name() const override { return "launch"; }
 
   Verdict judge(const Source& candidate) override {
-    const std::shared_ptr<Staged> staged = stage(candidate);
-    if (!staged) return {Verdict::Kind::not_built, "its main does not end in one launch"};
-    if (!staged->launch.refusal.empty()) return {Verdict::Kind::not_built, staged->launch.refusal};
-    Runs runs = judge_.runs(staged->code, staged->launch);
-    Verdict verdict = judge_.quick(runs);
-    if (verdict.interesting() && whole_program_objections_ >= objections_to_ask_first)
-      verdict = check_whole_program(candidate);
+    const std::shared_ptr<Candidate> staged = stage(candidate);
+    if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
+    Verdict verdict = guards_.quick(*staged->testbed);
     if (verdict.interesting()) remember(staged);
+    if (verdict.interesting() && program_objections_ >= objections_to_ask_first) verdict = guard_as_program(candidate);
     return verdict;
   }
 
   Verdict guard(const Source& candidate) override {
-    const std::shared_ptr<Staged> staged = stage(candidate);
-    if (!staged || !staged->launch.refusal.empty()) return judge(candidate);
-    Runs runs = judge_.runs(staged->code, staged->launch);
-    if (workers_->settings().jobs >= cores_to_build_ahead) judge_.build_ahead(staged->code);
-    Verdict verdict = judge_.thorough(runs);
+    const std::shared_ptr<Candidate> staged = stage(candidate);
+    if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
+    Verdict verdict = guards_.thorough(*staged->testbed);
     if (!verdict.interesting()) return verdict;
-    finish(*staged, runs);
-    return check_whole_program(candidate);
+    remember(staged);
+    epilogue_of(candidate);
+    return guard_as_program(candidate);
   }
 
-  std::vector<std::string> guards() const override {
-    std::vector<std::string> phrases = judge_.guard_phrases();
-    if (!judge_.identity().emulated) phrases.emplace_back("compute-sanitizer finds nothing new");
-    if (judge_.needs_new_process()) phrases.emplace_back("both builds show it on the GPU, each in a new process");
-    return phrases;
-  }
-
-  Source reproducer(const Source& candidate) override {
-    const std::optional<Harness> harness = read_harness(candidate.text());
-    if (!harness) return candidate;
-    if (const std::optional<HostEpilogue> known = known_finish(candidate))
-      return write_reproducer(candidate, *harness, *known);
-    const std::shared_ptr<Staged> staged = stage(candidate);
-    Runs runs = judge_.runs(staged->code, staged->launch);
-    return write_reproducer(candidate, *harness,
-                            staged->launch.refusal.empty() ? finish(*staged, runs) : HostEpilogue{});
-  }
+  std::vector<std::string> guards() const override { return guards_.phrases(workers_->settings()); }
 
   std::optional<Profile> profile(const Source& candidate, const Syntax& syntax) override {
-    const std::shared_ptr<Staged> staged = judge_.identity().emulated ? stage(candidate) : nullptr;
-    if (!staged || !staged->launch.refusal.empty()) return std::nullopt;
-    return profile_launch(*workers_, judge_.identity(), syntax, staged->harness, staged->launch);
+    const std::optional<Harness> harness = read_harness(candidate.text());
+    const std::shared_ptr<Candidate> staged = fault().checked && harness ? stage(candidate) : nullptr;
+    if (!staged || !staged->testbed) return std::nullopt;
+    return profile_launch(*workers_, identity_.compiler, identity_.limits.budget, syntax, *harness,
+                          staged->testbed->launch());
   }
 
-  nlohmann::json identity() const override { return {{"subject", name()}, {"fault", judge_.identity()}}; }
+  nlohmann::json identity() const override { return {{"subject", name()}, {"launch", identity_}}; }
+
+  Reproducer reproducer_of(const Source& candidate) override {
+    const std::optional<Harness> harness = read_harness(candidate.text());
+    if (!harness) return {candidate.undo()};
+    const HostEpilogue epilogue = epilogue_of(candidate);
+    const Source whole = write_reproducer(candidate, *harness, epilogue);
+    return {whole.undo(), whole.can_undo() ? std::optional(whole) : std::nullopt, data_files(*harness, epilogue)};
+  }
+
+  Settings settings_for(const Source& reproducer) const override { return for_one_launch(workers_->settings(), reproducer); }
+  bool is_flaky() const override { return fault().symptom.rate < 1; }
+  Seconds time_to_end(Seconds examination) const override { return std::min(examination, Seconds(15)) + Seconds(2); }
+
+  Verification verify(const Reproducer& reproducer) override {
+    const Limits limits{.seconds = 5 + identity_.limits.gpu_seconds, .instructions = 3 * identity_.limits.budget};
+    const bool steady = fault().symptom.rate == 1;
+    const Baseline baseline{.limits = {limits, limits}, .compile_seconds = 300, .steady = {steady, steady}};
+    Fault whole = fault();
+    whole.ignores_warnings = true;
+    return verify_program(reproducer, settings_for(reproducer.source), baseline, whole);
+  }
+
+  // Data goes cheaply once the code that read it has gone.
+  std::optional<Start> next(const Source& best) override {
+    const std::optional<Harness> harness = read_harness(best.text());
+    const std::shared_ptr<Candidate> staged = stage(best);
+    if (!harness || !staged->testbed) return {};
+    TypedLaunch launch = staged->testbed->launch();
+    const auto keeps_fault = [&](const TypedLaunch& changed) {
+      LaunchTestbed testbed(staged->code, changed, identity_.limits);
+      return guards_.on_data(testbed).interesting();
+    };
+    Edit edit;
+    for (std::size_t i = 0; i < harness->stores.size(); i++) {
+      const Harness::Store& store = harness->stores[i];
+      if (store.file.empty()) continue;
+      Shrinker(keeps_fault, launch, workers_->settings().jobs).simplify_contents(i);
+      if (const auto text = spell_numbers(store.name, launch.elements[i], launch.launch.buffers[i].bytes))
+        edit += Edit::replace(store.load, *text);
+    }
+    const Source spelled = best.apply(edit);
+    if (edit.replacements.empty() || !guard(spelled).interesting()) return {};
+    return Start{.source = spelled};
+  }
+
+  bool is_worth_a_walk(std::size_t tokens) const override { return fault().is_unexplained() && tokens > small_enough; }
+
+  std::shared_ptr<Testbed> launch_of(const Source& candidate) override {
+    const std::shared_ptr<Candidate> staged = stage(candidate);
+    if (!staged->testbed) return nullptr;
+    const auto testbed = std::make_shared<LaunchTestbed>(staged->code, staged->testbed->launch(), identity_.limits);
+    testbed->calibrate(fault().symptom.sound_side(), false);
+    return testbed;
+  }
 
  private:
-  static constexpr std::size_t remembered = 8;
-  static constexpr std::size_t finishes = 256;
-  // Examining every accepted candidate as a program slows the search a hundredfold, which a few roll-backs do not.
-  static constexpr int objections_to_ask_first = 4;
+  struct Candidate {
+    Source text;
+    std::string refusal;
+    Harness harness;
+    std::shared_ptr<KernelCode> code;
+    std::unique_ptr<LaunchTestbed> testbed;  // Null if it was refused.
+  };
 
-  // The guards and the profile follow soon on a candidate that was accepted, and reuse its builds.
-  void remember(const std::shared_ptr<Staged>& staged) {
+  const Fault& fault() const { return identity_.fault; }
+
+  void remember(const std::shared_ptr<Candidate>& staged) {
     const std::lock_guard lock(mutex_);
-    accepted_.push_front(staged);
+    if (std::ranges::count(accepted_, staged) == 0) accepted_.push_front(staged);
     if (accepted_.size() > remembered) accepted_.pop_back();
   }
 
-  std::shared_ptr<Staged> stage(const Source& candidate) {
+  std::shared_ptr<Candidate> stage(const Source& text) {
     {
       const std::lock_guard lock(mutex_);
-      for (const auto& staged : accepted_) {
-        if (&staged->code.source().text() == &candidate.text()) return staged;
+      for (const auto& candidate : accepted_) {
+        if (&candidate->text.text() == &text.text()) return candidate;
       }
     }
-    std::optional<Harness> harness = read_harness(candidate.text());
-    if (!harness) return nullptr;
-    auto staged = std::make_shared<Staged>(*workers_, judge_.identity().compiler, candidate, std::move(*harness));
-    staged->launch.launch.stack_limit = judge_.identity().stack_limit;
-    return staged;
-  }
-
-  std::optional<HostEpilogue> known_finish(const Source& candidate) {
-    const std::uint64_t hash = token_hash(candidate.text());
-    const std::lock_guard lock(mutex_);
-    for (const auto& [key, known] : finishes_) {
-      if (key == hash) return known;
-    }
-    return std::nullopt;
-  }
-
-  HostEpilogue finish(Staged& staged, Runs& runs) {
-    const Identity& fault = judge_.identity();
-    HostEpilogue made{.dynamic_shared_bytes = staged.launch.launch.dynamic_shared_bytes,
-                      .stack_limit = fault.stack_limit};
-    // A debug run that fails has not read all that the release run does.
-    if (fault.emulated && fault.debug_end == Outcome::End::finished) {
-      made.zero_was_read = runs.emulated(runs.usual(Side::debug)).zero_was_read;
-    }
-    if (fault.symptom.kind == Divergence::Kind::output) {
-      shows_fault(fault.rate, [&] {
-        made.difference = (workers_->settings().on_gpu() && !judge_.needs_new_process() ? runs.compare_on_gpu()
-                                                                                        : runs.compare_on_emulator())
-                              .difference;
-        return made.difference.has_value();
-      });
-    }
-    const std::lock_guard lock(mutex_);
-    finishes_.emplace_front(token_hash(staged.code.source().text()), made);
-    if (finishes_.size() > finishes) finishes_.pop_back();
+    if (fault().carries_repair && !text.can_undo()) return std::make_shared<Candidate>(Candidate{text, "its repair is gone"});
+    Staged staged = stage_candidate(*workers_, identity_.compiler, text, identity_.surroundings);
+    auto made = std::make_shared<Candidate>(Candidate{text, staged.launch.refusal, staged.harness, staged.code});
+    if (made->refusal.empty())
+      made->testbed = std::make_unique<LaunchTestbed>(staged.code, std::move(staged.launch), identity_.limits);
     return made;
   }
 
-  // Where the emulator cannot run the kernel, the examination of a whole program turns to compute-sanitizer.
-  Verdict check_whole_program(const Source& candidate) {
-    const Identity& fault = judge_.identity();
-    if (fault.emulated && !judge_.needs_new_process()) return {Verdict::Kind::same_fault};
-    std::optional<std::string> objection;
-    try {
-      const Examination whole = examine(reproducer(candidate), for_reproducer(workers_->settings()));
-      objection = drift(whole.findings, fault.kept, fault.findings);
-      if (fault.diverges() && whole.divergence.kind == Divergence::Kind::none)
-        objection = "its builds agree as programs";
-    } catch (const UsageError& error) {
-      objection = error.what();
+  HostEpilogue epilogue_of(const Source& text) {
+    const std::uint64_t hash = token_hash(text.text());
+    {
+      const std::lock_guard lock(mutex_);
+      const auto known = std::ranges::find(epilogues_, hash, &decltype(epilogues_)::value_type::first);
+      if (known != epilogues_.end()) return known->second;
     }
-    if (!objection) return {Verdict::Kind::same_fault};
-    ++whole_program_objections_;
-    return {Verdict::Kind::other_fault, *objection};
+    const std::shared_ptr<Candidate> staged = stage(text);
+    const HostEpilogue made = staged->testbed ? work_out_epilogue(*staged) : HostEpilogue{.surroundings = identity_.surroundings};
+    const std::lock_guard lock(mutex_);
+    epilogues_.emplace_front(hash, made);
+    if (epilogues_.size() > remembered_epilogues) epilogues_.pop_back();
+    return made;
+  }
+
+  HostEpilogue work_out_epilogue(Candidate& candidate) const {
+    LaunchTestbed& testbed = *candidate.testbed;
+    const Launch& launch = testbed.launch().launch;
+    HostEpilogue made{.dynamic_shared_bytes = launch.dynamic_shared_bytes, .surroundings = identity_.surroundings};
+    DataFiles& files = made.surroundings.files;
+    files.clear();
+    for (std::size_t i = 0; i < launch.buffers.size(); i++) {
+      const std::string& file = candidate.harness.stores[i].file;
+      if (!file.empty()) files[file] = identity_.surroundings.files.at(file).substr(0, launch.buffers[i].bytes.size());
+    }
+    // A debug run that fails has not read all that the release run does.
+    if (fault().checked && fault().ending == RunEnd::finished) {
+      Way way = fault().way(View::debug);
+      made.zero_was_read = testbed.run(way)->zero_was_read;
+      way.source = testbed.twin();
+      const std::vector<bool> by_twin = testbed.run(way)->zero_was_read;
+      for (std::size_t i = 0; i < std::min(by_twin.size(), made.zero_was_read.size()); i++)
+        made.zero_was_read[i] = made.zero_was_read[i] || by_twin[i];
+    }
+    const Both<Way> ways = fault().ways(testbed);
+    shows_fault(fault().symptom.kind == Divergence::Kind::output ? fault().symptom.rate : 1, [&] {
+      if (fault().symptom.kind != Divergence::Kind::output) return true;
+      const auto first = testbed.run(ways.debug);
+      const auto second = testbed.run(ways.release);
+      if (first->end == Outcome::End::finished && second->end == Outcome::End::finished)
+        made.difference = first_difference(*first, *second, testbed.launch(), workers_->settings().tolerance);
+      return made.difference.has_value();
+    });
+    return made;
+  }
+
+  // Where the emulator cannot run the kernel, compute-sanitizer needs a program.
+  Verdict guard_as_program(const Source& candidate) {
+    if (!guards_.need_program(workers_->settings())) return {Verdict::Kind::same_fault};
+    const std::optional<std::string> objection = verify(reproducer_of(candidate)).objection;
+    program_objections_ += objection.has_value();
+    return objection ? Verdict{Verdict::Kind::other_fault, *objection} : Verdict{Verdict::Kind::same_fault};
   }
 
   std::shared_ptr<LaunchWorkers> workers_;
-  Judge judge_;
-  std::atomic<int> whole_program_objections_ = 0;
+  LaunchIdentity identity_;
+  Guards guards_;
+  std::atomic<int> program_objections_ = 0;
   std::mutex mutex_;
-  std::deque<std::shared_ptr<Staged>> accepted_;
-  std::deque<std::pair<std::uint64_t, HostEpilogue>> finishes_;
+  std::deque<std::shared_ptr<Candidate>> accepted_;
+  std::deque<std::pair<std::uint64_t, HostEpilogue>> epilogues_;
 };
 
 }  // namespace
 
-Settings for_reproducer(Settings settings) {
-  drop_implied_libraries(settings);
-  settings.arguments.clear();
-  settings.standard_input.reset();
-  settings.compared_files.clear();
-  settings.ignored_patterns.clear();
-  settings.debug.command = settings.release.command = settings.run_command = "";
-  return settings;
+std::shared_ptr<CudaSubject> make_launch_subject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity) {
+  return std::make_shared<LaunchSubject>(std::move(workers), std::move(identity));
 }
 
-std::unique_ptr<Subject> make_launch_subject(std::shared_ptr<LaunchWorkers> workers, Identity identity) {
-  return std::make_unique<LaunchSubject>(std::move(workers), std::move(identity));
-}
-
-std::unique_ptr<Subject> restore_launch_subject(const Settings& settings, const nlohmann::json& identity) {
-  return make_launch_subject(std::make_shared<LaunchWorkers>(settings), identity.at("fault").get<Identity>());
+std::shared_ptr<CudaSubject> restore_launch_subject(const Settings& settings, const nlohmann::json& identity) {
+  return make_launch_subject(std::make_shared<LaunchWorkers>(settings), identity.at("launch").get<LaunchIdentity>());
 }
 
 }  // namespace cushrink::launch

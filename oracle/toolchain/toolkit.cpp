@@ -12,6 +12,7 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {
@@ -165,7 +166,7 @@ const Toolkit& toolkit(const fs::path& nvcc) {
 }
 
 const std::vector<Gpu>& gpus() {
-  static const std::vector<Gpu> found = ask_driver();
+  static const std::vector<Gpu> found = has_gpu_stand_in() ? std::vector<Gpu>{{"a stand-in", "sm_90"}} : ask_driver();
   return found;
 }
 

@@ -70,11 +70,11 @@ std::string unusual_instructions(const Report& report) {
 
 std::vector<std::string> marks_of(const Report& report) {
   const Cause& cause = report.cause;
-  const std::string cure = cause.kind == "miscompile" && !cause.cures.empty() ? cause.cures.front() : "";
+  const std::string cure = cause.kind == CauseKind::miscompile && !cause.cures.empty() ? cause.cures.front() : "";
   std::vector<std::string> marks;
   const auto add = [&](std::string_view what, const std::string& text) {
     if (!text.empty())
-      marks.push_back(fmt::format("{}|{}|{}|{} {:x}", cause.kind, cause.stage, cure, what, stable_hash(text)));
+      marks.push_back(fmt::format("{}|{}|{}|{} {:x}", name(cause.kind), cause.stage, cure, what, stable_hash(text)));
   };
   add("assertion", assertion(report));
   if (!marks.empty()) return marks;

@@ -145,7 +145,7 @@ class Minimization {
       return "error: " + outcome.message.substr(0, outcome.message.find('\n'));
     if (options_.cover) return counted(outcome.marks.size(), "feature");
     if (!outcome.report.has_fault()) return "clean";
-    return fmt::format("{}, {}", cause_title(outcome.report.cause.kind), counted(outcome.report.after.tokens, "token"));
+    return fmt::format("{}, {}", title(outcome.report.cause.kind), counted(outcome.report.after.tokens, "token"));
   }
 
   const CorpusOptions& options_;

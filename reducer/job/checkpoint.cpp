@@ -4,19 +4,22 @@
 
 #include "reducer/job/folder.h"
 #include "support/errors.h"
+#include "support/stored.h"
+#include "reducer/job/migration.h"
 
 namespace cushrink {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobOptions, inputs, settings, removed_passes)
+CUSHRINK_STORED(Origin, file, line)
+CUSHRINK_STORED(JobOptions, inputs, settings, removed_passes, finding)
 
 namespace {
 
 // The file is a line "cushrink checkpoint FORMAT CHECKSUM", then CBOR.
 constexpr std::string_view magic = "cushrink checkpoint ";
-constexpr int checkpoint_format = 1;
+constexpr int checkpoint_format = 2;
 
-std::string header_of(std::string_view body) {
-  return fmt::format("{}{} {:016x}\n", magic, checkpoint_format, stable_hash(body));
+std::string header_of(std::string_view body, int format = checkpoint_format) {
+  return fmt::format("{}{} {:016x}\n", magic, format, stable_hash(body));
 }
 
 // Names each stored field once, for both directions.
@@ -47,15 +50,17 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& path) {
   const std::string bytes = read_file(path);
   const std::size_t header_end = bytes.find('\n');
   if (!bytes.starts_with(magic) || header_end == std::string::npos) return {};
-  if (!bytes.starts_with(fmt::format("{}{} ", magic, checkpoint_format))) {
+  const int format = bytes.starts_with(fmt::format("{}1 ", magic)) ? 1 : checkpoint_format;
+  if (!bytes.starts_with(fmt::format("{}{} ", magic, format))) {
     throw UsageError(fmt::format(
         "{} was written by another version of cushrink. Resume with that version, or reduce the reproducer beside it.",
         path.string()));
   }
   const std::string_view body = std::string_view(bytes).substr(header_end + 1);
-  if (!bytes.starts_with(header_of(body))) return {};
+  if (!bytes.starts_with(header_of(body, format))) return {};
 
-  const nlohmann::json json = nlohmann::json::from_cbor(body);
+  nlohmann::json json = nlohmann::json::from_cbor(body);
+  if (format == 1) migrate_from_format_1(json);
   Checkpoint checkpoint;
   for_each_field(checkpoint.job, [&](const char* name, auto& field) { json.at(name).get_to(field); });
   if (json.contains("with_includes")) checkpoint.job.with_includes = json["with_includes"].get<Source>();

@@ -1,31 +1,25 @@
 #pragma once
 
-#include <future>
-#include <mutex>
-
 #include "oracle/diagnosis/diagnose.h"
+#include "support/parallel.h"
 
 namespace cushrink {
 
-// What an examination shows with no further experiment.
-Cause first_guess(const Examination& examination);
-
-// Names the cause on a thread of its own: first the verdict, so that an early stop has one, then the advice.
+// Names the cause beside the search. For one thread at a time.
 class Diagnosis {
  public:
-  explicit Diagnosis(Examination examination, std::shared_future<Specimen> specimen = {});
+  // `so_far` stands until `diagnose` is done.
+  Diagnosis(Cause so_far, std::function<Cause()> diagnose);
 
-  // The best so far.
-  Cause cause() const;
-  bool is_final() const;
+  bool is_done() const { return task_.is_done(); }
+  // The best so far, and whether that is the last word.
+  std::pair<Cause, bool> cause() const;
   // Throws Stopped and EnvironmentError.
-  void wait() const { done_.get(); }
+  const Cause& wait() const { return task_.get(); }
 
  private:
-  mutable std::mutex mutex_;
-  Cause cause_;
-  bool final_ = false;
-  std::shared_future<void> done_;
+  Cause so_far_;
+  Task<Cause> task_;
 };
 
 }  // namespace cushrink

@@ -4,7 +4,6 @@
 #include "oracle/project/input.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/reduction.h"
-#include "reducer/job/verify.h"
 
 namespace cushrink {
 namespace {
@@ -15,29 +14,43 @@ JobOptions settled(JobOptions options) {
   return options;
 }
 
-Examination examine_input(const Input& input, ProgressReporter& reporter, Extras extras = {}) {
-  reporter.set_size_before(measure(input.source.text()));
-  reporter.begin("examining");
-  reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
-  Examination examination =
-      with_retries(first_retry_pause, [&] { return examine(input.source, input.settings, extras); });
-  for (const std::string& note : examination.notes) reporter.note(note);
-  return examination;
+// In the arena, so that it counts against -j.
+template <typename Action>
+auto persistently(const Action& action) {
+  return start([&] { return with_retries(first_retry_pause, action); }).get();
 }
 
-Report first_report(const JobOptions& options, const Input& input, const Examination& examination) {
-  Report report = report_on(examination);
+Case investigate_input(const JobOptions& options, const Input& input, ProgressReporter& reporter) {
+  reporter.set_size_before(measure(input.source.text()));
+  reporter.begin("examining", "building and running");
+  reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
+  const auto warming = launch::warm_up(input.source, input.settings);
+  const Examination examination = persistently([&] { return examine(input.source, input.settings); });
+  Case investigated{examination};
+  try {
+    const auto on_step = [&](const std::string& step) { reporter.begin("isolating", step); };
+    investigated = persistently([&] { return investigate(examination, options.finding, on_step); });
+  } catch (const Stopped&) {
+    if (examination.findings.empty()) throw;
+    investigated.fault.finding = examination.findings.front();
+  }
+  for (const std::string& note : investigated.examination.notes) reporter.note(note);
+  return investigated;
+}
+
+Report first_report(const JobOptions& options, const Input& input, const Case& investigated) {
+  Report report = report_on(investigated.examination);
   report.inputs.assign(options.inputs.begin(), options.inputs.end());
   report.originals = input.originals;
-  report.cause = first_guess(examination);
+  report.cause = first_verdict(investigated);
   return report;
 }
 
 Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, ProgressReporter& reporter) {
-  const auto warming = launch::warm_up(input.source, input.settings);
-  const Examination examination = examine_input(input, reporter);
-  job.report = first_report(job.options, input, examination);
-  if (examination.has_fault()) return Reduction(folder, {std::move(job)}, reporter).start(examination);
+  const Case investigated = investigate_input(job.options, input, reporter);
+  job.report = first_report(job.options, input, investigated);
+  if (investigated.has_fault()) return Reduction(folder, {std::move(job)}, reporter).start(investigated);
+
   job.progress = reporter.progress();
   job.progress.stage = JobRecord::finished;
   job.report.seconds = job.progress.seconds;
@@ -56,17 +69,18 @@ Report check(const JobOptions& given, const Listener& listener) {
   std::optional<JobFolder> folder;
   if (!options.folder.empty()) folder.emplace(options.folder).start_afresh(options.force, options.inputs);
 
-  const Examination examination = examine_input(input, reporter, {.sass = folder.has_value()});
-  Report report = first_report(options, input, examination);
+  const Case investigated = investigate_input(options, input, reporter);
+  Report report = first_report(options, input, investigated);
   try {
-    if (examination.has_fault()) {
+    const auto listings = start_each(std::span(both_sides), [&](Side side) {
+      return folder ? disassemble(investigated.examination.executables[side], input.settings, side) : "";
+    });
+    if (investigated.has_fault()) {
       reporter.begin("diagnosing");
-      report.cause = with_retries(first_retry_pause, [&] { return diagnose(examination, Depth::advice); });
-      if (report.cause.kind == "unknown" && !examination.checked) {
-        reporter.begin("isolating");
-        with_retries(first_retry_pause, [&] { complete_cause_by_launch(report.cause, examination); });
-      }
+      report.cause = persistently([&] { return diagnose(investigated); });
     }
+    report.debug.sass = listings[0].get();
+    report.release.sass = listings[1].get();
     report.finished = true;
   } catch (const Stopped&) {
     report.finished = false;

@@ -8,6 +8,7 @@
 #include "oracle/toolchain/settings.h"
 #include "reducer/job/progress.h"
 #include "support/process.h"
+#include "source/source.h"
 
 // The commands. Each throws UsageError or EnvironmentError. The caller sets up signals and the time limit
 // (support/stop.h): after a stop, each returns within 2 s with the best so far, and the report is not `finished`.
@@ -22,6 +23,7 @@ struct JobOptions {
   std::filesystem::path folder;  // For the results. With none, `check` writes nothing.
   bool force = false;            // Replace an earlier job's results there.
   std::vector<std::string> removed_passes;
+  std::optional<Origin> finding;  // The line of the one to keep.
 };
 
 // Whether the program diverges, and why.

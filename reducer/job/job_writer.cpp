@@ -5,11 +5,13 @@
 
 namespace cushrink {
 
-void JobWriter::set_reproducer(const Source& reproducer) {
+void JobWriter::set_reproducer(const Reproducer& reproducer) {
   Report& report = job_.report;
-  report.reproducer = reproducer;
-  report.after = measure(reproducer.text());
-  replace_file(folder_.path() / report.reproducer_name, reproducer_file(report));
+  report.reproducer = reproducer.source;
+  report.twin = reproducer.twin;
+  report.files = reproducer.files;
+  report.after = measure(reproducer.source.text());
+  write_reproducer_files(report, folder_.path());
 }
 
 void JobWriter::add_notes(const std::vector<std::string>& notes) {

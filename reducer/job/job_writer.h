@@ -6,6 +6,7 @@
 #include "reducer/job/checkpoint.h"
 #include "reducer/job/folder.h"
 #include "reducer/job/progress_reporter.h"
+#include "oracle/subjects/cuda_subject.h"
 
 namespace cushrink {
 
@@ -15,7 +16,7 @@ class JobWriter {
   JobWriter(const JobFolder& folder, JobRecord& job, ProgressReporter& reporter, Source last_in_history)
       : folder_(folder), job_(job), progress_(reporter), last_in_history_(std::move(last_in_history)) {}
 
-  void set_reproducer(const Source& reproducer);
+  void set_reproducer(const Reproducer& reproducer);
   void add_notes(const std::vector<std::string>& notes);
   // Changes nothing that a second call after an error would repeat.
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);

@@ -10,7 +10,7 @@ namespace cushrink {
 
 struct Progress {
   std::string stage;  // "examining", "isolating", "reducing", "verifying", "diagnosing".
-  std::string pass;   // While reducing.
+  std::string pass;   // While reducing. Otherwise what the stage is waiting for.
   Size before;
   Size now;
   std::size_t candidates = 0;  // Judged so far.

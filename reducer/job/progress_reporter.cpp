@@ -35,10 +35,10 @@ void ProgressReporter::advance_clock() {
   }
 }
 
-void ProgressReporter::begin(const std::string& stage) {
+void ProgressReporter::begin(const std::string& stage, const std::string& step) {
   const std::lock_guard lock(mutex_);
   progress_.stage = stage;
-  progress_.pass.clear();
+  progress_.pass = step;
   recent_counts_.clear();
   advance_clock();
   listener_.progress(progress_);

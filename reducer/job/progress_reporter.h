@@ -16,7 +16,7 @@ class ProgressReporter {
   // A resumed job goes on from the progress that it had saved.
   explicit ProgressReporter(Listener listener, Progress so_far = {});
 
-  void begin(const std::string& stage);
+  void begin(const std::string& stage, const std::string& step = {});
   void set_size_before(Size size);
   void set_size(Size size);
   void note(const std::string& text);

@@ -1,12 +1,8 @@
 #include "reducer/job/reduction.h"
 
-#include "oracle/run/executable.h"
-#include "oracle/subjects/compilation/compilation_subject.h"
-#include "oracle/subjects/launch_subject.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/tally_report.h"
 #include "reducer/job/tidy.h"
-#include "reducer/job/verify.h"
 #include "support/deadline.h"
 
 namespace cushrink {
@@ -14,14 +10,11 @@ namespace {
 
 // Headers are worth having in the reproducer if they add no more than this.
 constexpr std::size_t tokens_for_headers = 1000;
-// A miscompile of this many tokens is read at a glance, so a random walk would only cost time.
-constexpr std::size_t small_enough_launch = 160;
-// Finding a miscompile's line takes some thirty builds, so a launch of more tokens than this is reduced first.
-constexpr std::size_t largest_specimen = 8000;
 
+// In the arena, so that it counts against -j.
 template <typename Action>
 auto persistently(const Action& action) {
-  return with_retries(first_retry_pause, action);
+  return cushrink::start([&] { return with_retries(first_retry_pause, action); }).get();
 }
 
 }  // namespace
@@ -32,18 +25,25 @@ Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressRep
       state_(std::move(checkpoint.search)),
       writer_(folder, job_, reporter, state_.best->source) {}
 
-Report Reduction::start(const Examination& examination) {
-  job_.settings = examination.settings;
-  job_.original = examination.source;
+Report Reduction::start(const Case& investigated) {
+  return start(investigated.examination.settings, investigated.examination.source, [&] {
+    Start first = start_of(investigated);
+    diagnosis_.emplace(job_.report.cause, [investigated] { return diagnose(investigated); });
+    return first;
+  });
+}
+
+Report Reduction::start(const Settings& settings, const Source& original, const std::function<Start()>& choose) {
+  job_.settings = settings;
+  job_.original = original;
   job_.examination_seconds = progress_.progress().seconds;
-  job_.report.reproducer_name = "repro" + fs::path(file_name_for(job_.original)).extension().string();
+  job_.report.reproducer_name = "repro" + fs::path(file_name_for(original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
-  writer_.set_reproducer(job_.original);
-  diagnosis_.emplace(examination, specimen_.emplace().get_future());
+  writer_.set_reproducer({original});
   return run([&] {
-    progress_.begin("isolating");
-    adopt(persistently([&] { return choose_subject(examination); }));
-    if (subject_->name() != "launch" || state_.best->weight.tokens <= largest_specimen) hand_over_specimen();
+    progress_.begin("isolating", "shrinking the launch's data");
+    adopt(persistently(choose));
+    job_.diagnosed = !diagnosis_;
   });
 }
 
@@ -57,7 +57,6 @@ Report Reduction::run(const std::function<void()>& prepare) {
   try {
     prepare();
     const bool in_time = shrink();
-    hand_over_specimen();
     verify(in_time);
     job_.report.finished = in_time;
     if (!in_time) request_stop(StopReason::time_limit);
@@ -71,17 +70,14 @@ Report Reduction::run(const std::function<void()>& prepare) {
 
 void Reduction::adopt(Start start) {
   writer_.add_notes(start.notes);
-  subject_ = std::move(start.subject);
+  if (start.may_grow) job_.with_includes = state_.best->source;
+  if (start.subject) subject_ = std::move(start.subject);
   job_.subject = subject_->identity();
   job_.report.subject = subject_->name();
   job_.report.guards = subject_->guards();
-  set_reproducer_commands(job_.report, settings_for_reproducer());
-  start_from(std::move(start.source), "start with the " + subject_->name());
-}
-
-void Reduction::start_from(Source source, const std::string& reason) {
-  state_ = SearchState(std::move(source), state_.tally);
-  shown_ = best_to_show(state_);  // No guard has seen it, so the last reproducer stays.
+  job_.report.reproducer_takes_input = subject_->takes_input();
+  state_ = SearchState(std::move(start.source), state_.tally);
+  const std::string reason = start.may_grow ? "inline the headers" : "start with the " + subject_->name();
   save(state_, {{reason, state_.best->source, state_.best->weight.tokens}});
 }
 
@@ -101,12 +97,16 @@ void Reduction::restore() {
           "with.");
     }
   }
+  job_.report.guards = subject_->guards();
   if (state_.best != saved) {
     writer_.add_notes({"The saved program no longer showed the fault, so the job went back to an earlier one."});
     state_.cache = std::make_shared<VerdictCache>();
     save(state_, {{"going back", state_.best->source, state_.best->weight.tokens}});
   }
-  if (!job_.diagnosed) diagnosis_.emplace(persistently([&] { return examine(job_.original, job_.settings); }));
+  if (job_.diagnosed) return;
+  diagnosis_.emplace(job_.report.cause, [source = job_.original, settings = job_.settings, wanted = job_.options.finding] {
+    return diagnose(investigate(examine(source, settings), wanted));
+  });
 }
 
 // False if it left off so that the reproducer can be verified within the time limit.
@@ -115,77 +115,51 @@ bool Reduction::shrink() {
                         .dialect = dialect_of(job_.settings),
                         .parser = parse,
                         .jobs = job_.settings.jobs,
-                        .flaky = job_.report.divergence.rate < 1};
+                        .flaky = subject_->is_flaky()};
   const Seconds longest_reserve = time_left() / 3;
   if (language_of(job_.report.reproducer_name) == Language::ptx) options.dialect.language = Language::ptx;
-  options.is_worth_a_walk = [this](const Version& version) {
-    if (subject_->name() != "launch" || version.weight.tokens <= small_enough_launch) return false;
-    return cause_so_far().kind == "miscompile";
-  };
+  options.is_worth_a_walk = [this](const Version& version) { return subject_->is_worth_a_walk(version.weight.tokens); };
   SearchObserver observer = progress_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
   for (;;) {
     progress_.begin("reducing");
-    const bool whole_program = subject_->name() == "program";
     const std::size_t tokens = state_.best->weight.tokens;
-    options.goal = whole_program ? tokens / 2 : 0;
-    // Verifying takes two examinations' time. A whole program's last candidates and last guard take far longer.
-    options.reserve = std::min(Seconds((whole_program ? 6 : 2) * job_.examination_seconds + 2), longest_reserve);
+    options.goal = subject_->goal(tokens);
+    options.reserve = std::min(subject_->time_to_end(Seconds(job_.examination_seconds)), longest_reserve);
     const SearchEnd end = search(*subject_, state_, options, observer);
     if (end == SearchEnd::out_of_time) return false;
-    const bool isolated = whole_program && state_.best->weight.tokens < tokens && try_isolation();
-    if (end == SearchEnd::fixed_point && !isolated && !try_inlining_headers()) return true;
+    std::optional<Start> next;
+    // A whole program that has not shrunk has no more to isolate than before.
+    if (!job_.with_includes && (options.goal == 0 || state_.best->weight.tokens < tokens)) {
+      progress_.begin("isolating");
+      next = persistently([&] { return subject_->next(state_.best->source); });
+    }
+    if (next) {
+      adopt(std::move(*next));
+    } else if (end == SearchEnd::fixed_point) {
+      return true;
+    }
   }
 }
-
-bool Reduction::try_isolation() {
-  progress_.begin("isolating");
-  try {
-    const Examination examination = persistently([&] { return examine(state_.best->source, job_.settings); });
-    Start start = examination.has_fault() ? persistently([&] { return isolate_launch(examination); }) : Start{};
-    if (!start.subject) return false;
-    start.notes.emplace_back("A launch was isolated once the program had shrunk.");
-    adopt(std::move(start));
-    return true;
-  } catch (const UsageError&) {
-    return false;
-  }
-}
-
-bool Reduction::try_inlining_headers() {
-  if (subject_->name() != "compilation" || job_.with_includes) return false;
-  std::optional<Source> inlined =
-      persistently([&] { return inline_headers(state_.best->source, job_.settings, *subject_); });
-  if (!inlined) return false;
-  writer_.add_notes({"The failure needs a header, so its text is reduced too."});
-  job_.with_includes = state_.best->source;
-  subject_ = restore_subject(job_.settings, job_.subject);  // It forgets its shortcuts.
-  start_from(std::move(*inlined), "inline the headers");
-  return true;
-}
-
-void Reduction::hand_over_specimen() {
-  if (!specimen_) return;
-  specimen_->set_value({subject_->name() == "launch" ? subject_ : nullptr, state_.best->source});
-  specimen_.reset();
-}
-
-Cause Reduction::cause_so_far() const { return diagnosis_ ? diagnosis_->cause() : job_.report.cause; }
 
 // The reproducer is worth having even if the cause cannot be named.
 void Reduction::await_cause() {
-  if (!diagnosis_) return;
-  if (!diagnosis_->is_final()) progress_.begin("diagnosing");
   try {
-    diagnosis_->wait();
+    if (diagnosis_ && !diagnosis_->is_done()) progress_.begin("diagnosing");
+    if (diagnosis_) job_.report.cause = diagnosis_->wait();
+    job_.diagnosed = true;
+    diagnosis_.reset();
+    Cause& cause = job_.report.cause;
+    if (!is_worth_reconsidering(cause)) return;
+    progress_.begin("diagnosing", "the reduced launch");
+    persistently([&] {
+      if (const auto launch = subject_->launch_of(state_.best->source)) reconsider(cause, job_.report.divergence, *launch);
+    });
   } catch (const Stopped&) {
     throw;
-  } catch (const std::exception& error) {
+  } catch (const std::runtime_error& error) {
     writer_.add_notes({std::string("The experiments for the cause were cut short: ") + error.what()});
   }
-  job_.report.cause = diagnosis_->cause();
-  job_.diagnosed = true;
-  diagnosis_.reset();
 }
 
 void Reduction::verify(bool in_time) {
@@ -196,30 +170,30 @@ void Reduction::verify(bool in_time) {
   if (&best_to_show(state_) != &state_.best->source) candidates.resize(1);
 
   Report& report = job_.report;
-  const std::optional<Depth> depth = depth_of_verification(subject_->name(), cause_so_far(), in_time);
-  const Extras extras{.sass = true, .expected = report.divergence.kind};
+  std::string first_objection;
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
-    const Source reproducer = persistently([&] { return reproducer_of(*candidate); });
-    const auto verification =
-        persistently([&] { return examine_reproducer(reproducer, settings_for_reproducer(), extras, depth); });
-    if (in_time) await_cause();
-    if (!verification || !has_same_fault(*verification, job_)) continue;
-    if (candidate != candidates.rbegin())
-      writer_.add_notes(
-          {"The smallest program lost the fault when nvcc built it from scratch, so this is an earlier one."});
-    complete_cause(report.cause, verification->cause);
-    if (const auto& findings = verification->examination.sanitizer_findings)
-      writer_.add_notes({describe_sanitizer_findings(*findings)});
-    describe_reproducer(report, verification->examination);
+    Reproducer reproducer = persistently([&] { return reproducer_of(*candidate); });
+    const Verification verification = persistently([&] { return subject_->verify(reproducer); });
+    if (verification.objection) {
+      if (first_objection.empty()) first_objection = verification.objection->substr(0, verification.objection->find('\n'));
+      continue;
+    }
+    if (candidate != candidates.rbegin()) {
+      writer_.add_notes({"The smallest program lost the fault when nvcc built it from scratch (" + first_objection +
+                         "), so this is an earlier one."});
+    }
+    writer_.add_notes(verification.notes);
+    reproducer.twin = verification.twin;
+    describe_reproducer(report, verification.builds);
     report.verified = true;
-    shown_ = best_to_show(state_);
-    writer_.set_reproducer(reproducer);
+    show(best_to_show(state_), reproducer);
   }
-  if (!report.verified)
-    writer_.add_notes(
-        {"No reduced program showed the same fault when nvcc built it from scratch. The reproducer is the smallest, "
-         "and is not verified."});
+  if (!report.verified) {
+    writer_.add_notes({"No reduced program showed the same fault when nvcc built it from scratch (" + first_objection +
+                       "). The reproducer is the smallest, and is not verified."});
+  }
   progress_.set_size(report.after);
+  if (in_time) await_cause();
 }
 
 const Source& Reduction::best_to_show(const SearchState& state) const {
@@ -228,28 +202,25 @@ const Source& Reduction::best_to_show(const SearchState& state) const {
   return too_large ? *job_.with_includes : state.best->source;
 }
 
-Source Reduction::reproducer_of(const Source& candidate) {
-  return tidy(subject_->reproducer(candidate), language_of(job_.report.reproducer_name) != Language::ptx);
+Reproducer Reduction::reproducer_of(const Source& candidate) {
+  const bool is_cxx = language_of(job_.report.reproducer_name) != Language::ptx;
+  Reproducer reproducer = subject_->reproducer_of(candidate);
+  reproducer.source = tidy(reproducer.source, is_cxx);
+  if (reproducer.twin) reproducer.twin = tidy(*reproducer.twin, is_cxx);
+  return reproducer;
 }
 
-// The reproducer of a compiler's failure needs no main.
-Settings Reduction::settings_for_reproducer() const {
-  Settings settings = job_.settings;
-  if (subject_->name() == "compilation" && job_.report.reproducer_name.ends_with(".cu") && !job_.subject.at("links")) {
-    settings.common_flags.emplace_back("-c");
-  }
-  return subject_->name() == "launch" ? launch::for_reproducer(settings) : settings;
+void Reduction::show(const Source& candidate, const Reproducer& reproducer) {
+  set_reproducer_commands(job_.report, subject_->settings_for(reproducer.source));
+  writer_.set_reproducer(reproducer);
+  shown_ = candidate;
 }
 
 void Reduction::save(const SearchState& state, const std::vector<AcceptedStep>& steps) {
-  if (diagnosis_) {
-    job_.diagnosed = diagnosis_->is_final();
-    job_.report.cause = diagnosis_->cause();
-  }
-  if (const Source& best = best_to_show(state); subject_ && shown_->text() != best.text()) {
+  if (diagnosis_) std::tie(job_.report.cause, job_.diagnosed) = diagnosis_->cause();
+  if (const Source& best = best_to_show(state); subject_ && (!shown_ || shown_->text() != best.text())) {
     try {
-      writer_.set_reproducer(reproducer_of(best));
-      shown_ = best;
+      show(best, reproducer_of(best));
     } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch)
       // The last reproducer stays, and the checkpoint still has to be written.
     }

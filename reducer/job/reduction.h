@@ -1,10 +1,9 @@
 #pragma once
 
-#include <future>
+#include <functional>
 #include <memory>
 #include <optional>
 
-#include "oracle/subjects/choose_subject.h"
 #include "reducer/job/checkpoint.h"
 #include "reducer/job/diagnosis.h"
 #include "reducer/job/folder.h"
@@ -18,8 +17,10 @@ class Reduction {
  public:
   Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressReporter& reporter);
 
-  // For a job that has no subject yet. Its report is that of the examination.
-  Report start(const Examination& examination);
+  // For a job that has no subject yet. Its report is that of the investigation.
+  Report start(const Case& investigated);
+  // The same for a subject that comes from elsewhere, and whose cause is in the report already.
+  Report start(const Settings& settings, const Source& original, const std::function<Start()>& choose);
   Report resume();
 
  private:
@@ -27,27 +28,20 @@ class Reduction {
   void adopt(Start start);
   void restore();
   bool shrink();
-  bool try_isolation();
-  bool try_inlining_headers();
-  void hand_over_specimen();
-  Cause cause_so_far() const;
   void await_cause();
   void verify(bool in_time);
-
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);
-  void start_from(Source source, const std::string& reason);
   const Source& best_to_show(const SearchState& state) const;
-  Source reproducer_of(const Source& candidate);
-  Settings settings_for_reproducer() const;
+  Reproducer reproducer_of(const Source& candidate);
+  void show(const Source& candidate, const Reproducer& reproducer);
 
   ProgressReporter& progress_;
-  JobRecord job_;
+  JobRecord job_;  // While a search runs, only its observer's `save` may touch it.
   SearchState state_;
   JobWriter writer_;
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
-  std::shared_ptr<Subject> subject_;
+  std::shared_ptr<CudaSubject> subject_;
   std::optional<Diagnosis> diagnosis_;
-  std::optional<std::promise<Specimen>> specimen_;  // While the diagnosis waits for it. Ends before the diagnosis does.
 };
 
 }  // namespace cushrink

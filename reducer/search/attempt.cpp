@@ -66,6 +66,10 @@ bool CandidateTester::is_interesting(const Version& candidate, const Version& ba
     cache_.abandon(candidate);
     throw;
   }
+  if (outcome.verdict == Verdict::Kind::inconclusive) {
+    cache_.abandon(candidate);
+    return false;
+  }
   const bool interesting = outcome.verdict == Verdict::Kind::same_fault;
   interesting ? cache_.accept(candidate) : cache_.reject(candidate, *outcome.verdict);
   return interesting;
@@ -76,8 +80,9 @@ Verdict CandidateTester::ask(const Version& version) const {
 }
 
 bool CandidateTester::guard(const Version& version) {
-  const bool passes = with_retries(retry_pause_, [&] { return subject_.guard(version.source); }).interesting();
-  if (!passes) cache_.reject(version, Verdict::Kind::other_fault);
+  const Verdict verdict = with_retries(retry_pause_, [&] { return subject_.guard(version.source); });
+  const bool passes = verdict.interesting();
+  if (!passes && verdict.kind != Verdict::Kind::inconclusive) cache_.reject(version, Verdict::Kind::other_fault);
   return passes && (!has_collapsed_ || still_reliable(version));
 }
 

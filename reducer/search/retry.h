@@ -3,8 +3,8 @@
 #include <chrono>
 #include <thread>
 
-#include "support/errors.h"
 #include "support/process.h"
+#include "support/refusal.h"
 #include "support/stop.h"
 
 namespace cushrink {
@@ -18,6 +18,8 @@ auto with_retries(Seconds pause, const Action& action) {
   for (int retry = 0;; ++retry, pause *= 4) {
     try {
       return action();
+    } catch (const Refusal&) {
+      throw;
     } catch (const EnvironmentError&) {
       if (retry == retries) throw;
     }

@@ -59,6 +59,17 @@ void write_column(const Column& column, std::size_t most, std::vector<std::strin
     at = column.values[at] == 0 ? at + 1 : write_run(column, at, statements);
 }
 
+std::optional<std::string> spell_numbers(const std::string& array, Element element, std::span<const std::byte> bytes) {
+  if (element.kind == Element::Kind::other) return {};
+  std::vector<std::uint64_t> values;
+  for (std::size_t at = 0; at + element.size <= bytes.size(); at += element.size)
+    values.push_back(load_bits(bytes.subspan(at, element.size)));
+  std::vector<std::string> statements;
+  write_column({array, "", element, values}, most_statements_for_a_buffer, statements);
+  if (statements.size() > most_statements_for_a_buffer) return {};
+  return fmt::format("{}", fmt::join(statements, "\n"));
+}
+
 std::string plain_literal(std::uint64_t bits, Element element) {
   std::string text = literal(bits, element);
   if (element.kind == Element::Kind::floating && text.empty()) {

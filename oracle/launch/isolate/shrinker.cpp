@@ -1,14 +1,17 @@
 #include "oracle/launch/isolate/shrinker.h"
 
 #include <algorithm>
-#include <future>
 
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/typing.h"
+#include "support/deadline.h"
+#include "support/parallel.h"
 
 namespace cushrink::launch {
 namespace {
 
+// Near a time limit the launch is written out as it is, so that the job has a reproducer to deliver.
+constexpr std::chrono::seconds last_moments{6};
 constexpr std::size_t bytes_in_flight = 256 << 20;
 // So few values read better as themselves than as a loop.
 constexpr std::size_t few_values = 3;
@@ -50,13 +53,13 @@ std::optional<std::size_t> Shrinker::first_of(const std::vector<Change>& changes
   std::size_t bytes = 1;
   for (const Buffer& buffer : launch().buffers) bytes += buffer.bytes.size();
   const std::size_t width = std::clamp<std::size_t>(bytes_in_flight / bytes, 1, jobs_);
-  for (std::size_t first = 0; first < changes.size(); first += width) {
-    std::vector<std::future<bool>> trials;
+  for (std::size_t first = 0; first < changes.size() && time_left() > last_moments; first += width) {
+    std::vector<Task<bool>> trials;
     for (std::size_t i = first; i < std::min(first + width, changes.size()); i++) {
-      trials.push_back(std::async(std::launch::async, [&, i] {
+      trials.push_back(start([&, i] {
         TypedLaunch changed = typed_;
         changes[i](changed.launch);
-        return judge_.accepts(code_, changed);
+        return keeps_fault_(changed);
       }));
     }
     for (std::size_t i = 0; i < trials.size(); i++) {
@@ -108,16 +111,13 @@ void Shrinker::shrink_work(const Slice& slice) {
   }
 }
 
-void Shrinker::shrink_memory(const Slice& slice) {
-  const Identity& fault = judge_.identity();
-  // Only the checker notices a buffer that has become too short, and it could not tell that from the user's overrun.
-  const bool may_cut = fault.emulated && (!fault.kept || fault.kept->kind != emulator::Finding::Kind::out_of_bounds);
+void Shrinker::shrink_memory(const Slice& slice, bool may_cut) {
   for (std::size_t i = launch().buffers.size(); i-- > 0;) {
     if (launch().buffers[i].variable.empty()) continue;
     TypedLaunch without = typed_;
     without.launch.buffers.erase(without.launch.buffers.begin() + i);
     without.elements.erase(without.elements.begin() + i);
-    if (judge_.accepts(code_, without)) typed_ = std::move(without);
+    if (keeps_fault_(without)) typed_ = std::move(without);
   }
   const std::vector<BufferType> types = type_buffers(slice, launch());
   for (std::size_t i = 0; may_cut && i < types.size(); i++) {
@@ -136,7 +136,7 @@ void Shrinker::simplify_contents(std::size_t buffer) {
   if (launch().buffers[buffer].unwritten || all_zero(bytes) || attempt(clear(buffer, 0, bytes.size()))) return;
   const Element element = typed_.elements[buffer];
   clear_parts(buffer);
-  if (element.kind == Element::Kind::other || nonzero_offsets(bytes, element.size).size() <= few_values) return;
+  if (nonzero_offsets(bytes, unit_of(element)).size() <= few_values || element.kind == Element::Kind::other) return;
   if (first_of({fill(buffer, element, 1, 0), fill(buffer, element, 0, 1), fill(buffer, element, 0, -1)})) {
     // Clearing part of a formula may end in a few values, or only break the loop into pieces.
     Bytes formula = bytes;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "oracle/launch/judge.h"
+#include "oracle/launch/messages.h"
 #include "source/slice.h"
 
 namespace cushrink::launch {
@@ -14,8 +14,11 @@ class Shrinker {
  public:
   using Change = std::function<void(Launch&)>;
 
-  Shrinker(const Judge& judge, KernelCode& code, TypedLaunch& launch, unsigned jobs)
-      : judge_(judge), code_(code), typed_(launch), jobs_(jobs) {}
+  // Whether the kernel still has the fault on this launch. Called from many threads.
+  using Test = std::function<bool(const TypedLaunch&)>;
+
+  Shrinker(Test keeps_fault, TypedLaunch& launch, unsigned jobs)
+      : keeps_fault_(std::move(keeps_fault)), typed_(launch), jobs_(jobs) {}
 
   const Launch& launch() const { return typed_.launch; }
 
@@ -28,14 +31,13 @@ class Shrinker {
   // The stack limit, the grid, the block and whole-number arguments.
   void shrink_work(const Slice& slice);
   // The buffers' lengths and contents, and the variables.
-  void shrink_memory(const Slice& slice);
+  void shrink_memory(const Slice& slice, bool may_cut);
+  void simplify_contents(std::size_t buffer);
 
  private:
   void clear_parts(std::size_t buffer);
-  void simplify_contents(std::size_t buffer);
 
-  const Judge& judge_;
-  KernelCode& code_;
+  Test keeps_fault_;
   TypedLaunch& typed_;
   unsigned jobs_;
 };

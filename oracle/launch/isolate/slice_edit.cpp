@@ -11,6 +11,11 @@ Slice edited(Slice slice, Edit edit) {
   for (const Range kept : kept_regions(slice.source.text())) {
     std::erase_if(edit.replacements, [&](const Replacement& one) { return kept.overlaps(one.range); });
   }
+  Source result = slice.source.apply(edit);
+  return edited(std::move(slice), edit, std::move(result));
+}
+
+Slice edited(Slice slice, const Edit& edit, Source result) {
   const Splice spliced = splice(slice.source.text(), {&edit, 1});
   const auto moved = [&](std::uint32_t offset) {
     const auto part = std::ranges::find_if(
@@ -20,7 +25,7 @@ Slice edited(Slice slice, Edit edit) {
   for (DeviceVariable& variable : slice.variables) {
     variable.initialiser = {moved(variable.initialiser.begin), moved(variable.initialiser.end)};
   }
-  slice.source = slice.source.apply(spliced);
+  slice.source = std::move(result);
   return slice;
 }
 

@@ -1,9 +1,9 @@
 #include "oracle/launch/isolate/strip_includes.h"
 
-#include <future>
 
 #include "oracle/launch/isolate/slice_edit.h"
 #include "source/tokens.h"
+#include "support/parallel.h"
 
 namespace cushrink::launch {
 namespace {
@@ -44,12 +44,8 @@ std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice&
   const Edit basics = Edit::insert(0, "#include <cmath>\n#include <cstdint>\n");
   if (auto light = fastest_compiler(workers, edited(slice, basics + all))) return light;
 
-  std::vector<std::future<bool>> taken;
-  taken.reserve(lines.size());
-  for (const Range line : lines) {
-    taken.push_back(
-        std::async(std::launch::async, nvrtc_takes, std::ref(workers), std::string(slice.source.text(line))));
-  }
+  const auto taken =
+ start_each(lines, [&](Range line) { return nvrtc_takes(workers, std::string(slice.source.text(line))); });
   Edit refused = basics;
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!taken[i].get()) refused += Edit::remove(lines[i]);

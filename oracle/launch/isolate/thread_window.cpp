@@ -5,7 +5,6 @@
 #include <array>
 
 #include "oracle/launch/bytes.h"
-#include "oracle/launch/isolate/shrinker.h"
 #include "oracle/launch/isolate/slice_edit.h"
 #include "source/tokens.h"
 
@@ -33,6 +32,8 @@ constexpr std::array<Axis, 6> axes{{{"blockIdx", "gridDim", "z", &Launch::grid, 
                                     {"threadIdx", "blockDim", "z", &Launch::block, &Dim3::z},
                                     {"threadIdx", "blockDim", "y", &Launch::block, &Dim3::y},
                                     {"threadIdx", "blockDim", "x", &Launch::block, &Dim3::x}}};
+
+constexpr std::size_t grid_axes = 3;
 
 // What stands for an axis's index and extent. An empty text leaves it as it is.
 struct Spelling {
@@ -66,8 +67,8 @@ std::span<std::byte> offset_of(Launch& launch, std::size_t axis) {
 }
 
 // Keeps a half of each axis for as long as one has the fault.
-void halve(Shrinker& shrinker) {
-  for (std::size_t i = 0; i < axes.size(); i++) {
+void halve(Shrinker& shrinker, std::size_t axis_count) {
+  for (std::size_t i = 0; i < axis_count; i++) {
     const auto lower_half = [i](Launch& launch) { axes[i].of(launch) /= 2; };
     const auto upper_half = [i](Launch& launch) {
       const std::uint32_t half = axes[i].of(launch) / 2;
@@ -80,20 +81,18 @@ void halve(Shrinker& shrinker) {
 }
 
 // The launch of the faulty threads, whose last buffer holds the offsets. One build reads them from a variable.
-TypedLaunch find_window(LaunchWorkers& workers, const Judge& judge, const Slice& slice, TypedLaunch launch) {
+TypedLaunch find_window(const TestOfKernel& test_of, unsigned jobs, std::size_t axis_count, const Slice& slice, TypedLaunch launch) {
   Spellings spellings;
-  for (std::size_t i = 0; i < axes.size(); i++) {
+  for (std::size_t i = 0; i < axis_count; i++) {
     const std::uint32_t count = axes[i].of(launch.launch);
     if (count > 1) spellings[i] = {shifted(axes[i], fmt::format("{}[{}]", offsets, i)), fmt::format("{}u", count)};
   }
   const Edit edit = Edit::insert(0, fmt::format("__constant__ unsigned {}[{}];\n", offsets, axes.size())) +
                     respell(slice.source, spellings);
-  KernelCode code(workers, judge.identity().compiler, edited(slice, edit).source, slice.name);
-  judge.build_ahead(code);
   launch.launch.buffers.push_back({.bytes = Bytes(4 * axes.size()), .variable = offsets});
   launch.elements.emplace_back();
-  Shrinker shrinker(judge, code, launch, workers.settings().jobs);
-  halve(shrinker);
+  Shrinker shrinker(test_of(edited(slice, edit)), launch, jobs);
+  halve(shrinker, axis_count);
   return launch;
 }
 
@@ -101,9 +100,22 @@ std::uint64_t threads(const Launch& launch) { return launch.grid.count() * launc
 
 }  // namespace
 
-bool narrow_to_faulty_threads(LaunchWorkers& workers, const Judge& judge, Slice& slice, TypedLaunch& launch) {
-  if (threads(launch.launch) == 1) return false;
-  TypedLaunch window = find_window(workers, judge, slice, launch);
+void narrow_to_blocks(Dim3 first, Dim3 second, Slice& slice, Launch& launch) {
+  Spellings spellings;
+  for (std::size_t i = 0; i < grid_axes; i++) {
+    const auto [low, high] = std::minmax(first.*axes[i].count, second.*axes[i].count);
+    std::uint32_t& count = axes[i].of(launch);
+    if (high - low + 1 >= count) continue;
+    spellings[i] = {low == 0 ? "" : shifted(axes[i], fmt::format("{}u", low)), fmt::format("{}u", count)};
+    count = high - low + 1;
+  }
+  slice = edited(slice, respell(slice.source, spellings));
+}
+
+bool narrow_to_faulty_threads(const TestOfKernel& test_of, unsigned jobs, bool whole_blocks, Slice& slice,
+                              TypedLaunch& launch) {
+  if ((whole_blocks ? launch.launch.grid.count() : threads(launch.launch)) == 1) return false;
+  TypedLaunch window = find_window(test_of, jobs, whole_blocks ? grid_axes : axes.size(), slice, launch);
   // An offset makes the kernel longer, which is worth it for a single block or a single thread.
   const bool gains = threads(window.launch) == 1 ||
                      (window.launch.grid.count() == 1 && launch.launch.grid.count() > 1) ||
@@ -124,9 +136,7 @@ bool narrow_to_faulty_threads(LaunchWorkers& workers, const Judge& judge, Slice&
   window.elements.pop_back();
   for (const Spellings& spellings : choices) {
     Slice pinned = edited(slice, respell(slice.source, spellings));
-    KernelCode code(workers, judge.identity().compiler, pinned.source, pinned.name);
-    judge.build_ahead(code);
-    if (!judge.accepts(code, window)) continue;
+    if (!test_of(pinned)(window)) continue;
     slice = std::move(pinned);
     launch = std::move(window);
     return true;

@@ -43,8 +43,8 @@ Source at_launch(const std::string& text, const std::string& kernel, const Sourc
 
 class Writer {
  public:
-  Writer(const Slice& slice, const Launch& launch)
-      : slice_(slice), launch_(launch), buffers_(type_buffers(slice, launch)) {
+  Writer(const Slice& slice, const Launch& launch, DataFiles& files)
+      : slice_(slice), launch_(launch), files_(files), buffers_(type_buffers(slice, launch)) {
     names_.avoid(slice.name + " main i");
     for (const TypeLayout& type : slice.types) names_.avoid(type.spelling);
     for (const DeviceVariable& variable : slice.variables) names_.avoid(variable.name);
@@ -94,7 +94,23 @@ class Writer {
   void fill(BufferType& type, const Buffer& buffer) {
     if (!buffer.variable.empty()) return set_variable(*variable_of(slice_, buffer), type.name, buffer.bytes);
     if (buffer.unwritten) return;
-    const ByteView bytes = buffer.bytes;
+    const std::size_t before = lines_.size();
+    spell(type, buffer.bytes);
+    if (lines_.size() - before <= most_statements_for_a_buffer || holds_pointer(buffer.bytes)) return;
+    lines_.resize(before);
+    const std::string file = type.name + ".dat";
+    files_[file].assign(reinterpret_cast<const char*>(buffer.bytes.data()), buffer.bytes.size());
+    lines_.push_back(fmt::format(R"(memcpy({}, "{}", 0);)", type.name, file));
+  }
+
+  bool holds_pointer(ByteView bytes) const {
+    for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
+      if (target_of(launch_, load_bits(bytes.subspan(at, 8)))) return true;
+    }
+    return false;
+  }
+
+  void spell(const BufferType& type, ByteView bytes) {
     if (!type.element) return copy_bytes(type.name, bytes);
     const std::size_t size = element_size(type);
     const std::vector<Leaf> columns = columns_of(*type.element);
@@ -208,6 +224,7 @@ class Writer {
 
   const Slice& slice_;
   const Launch& launch_;
+  DataFiles& files_;
   std::vector<BufferType> buffers_;
   Names names_;
   std::vector<std::string> lines_;
@@ -216,8 +233,8 @@ class Writer {
 
 }  // namespace
 
-std::optional<Source> write_candidate(const Slice& slice, const Launch& launch, const Source& program) {
-  return Writer(slice, launch).write(program);
+std::optional<Source> write_candidate(const Slice& slice, const Launch& launch, const Source& program, DataFiles& files) {
+  return Writer(slice, launch, files).write(program);
 }
 
 }  // namespace cushrink::launch

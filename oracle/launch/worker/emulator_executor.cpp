@@ -36,6 +36,15 @@ void observe(Outcome& outcome, std::span<const std::uint64_t> arguments) {
   if (observation.last != observation.first) observation.constant = false;
 }
 
+std::size_t reach_in(const Buffer& buffer, const emulator::Footprint& footprint) {
+  std::size_t reach = 0;
+  for (const emulator::Footprint::Range& range : footprint.ranges) {
+    const std::uint64_t offset = range.address - buffer.address;
+    if (offset < buffer.bytes.size()) reach = std::max(reach, offset + range.size);
+  }
+  return reach;
+}
+
 class EmulatorExecutor final : public Executor {
  public:
   EmulatorExecutor(Module module, const RunRequest& request)
@@ -44,6 +53,7 @@ class EmulatorExecutor final : public Executor {
         elements_(request.elements),
         budget_(request.budget),
         check_(request.check),
+        options_(request.options),
         device_(request.check, capacity) {
     device_.load(module_);
   }
@@ -72,7 +82,8 @@ class EmulatorExecutor final : public Executor {
                                     .parameters = pack_parameters(kernel, placed),
                                     .budget = budget_,
                                     .stack_limit = placed.stack_limit,
-                                    .frame_bytes = resources_.frame_bytes};
+                                    .frame_bytes = resources_.frame_bytes,
+.cluster = placed.cluster, .reversed = options_.reversed, .only_blocks = placed.only_blocks, .wants_footprint = options_.wants_reach};
     request.host_functions[observe_hook] = [&](std::span<const std::uint64_t> arguments) {
       observe(outcome, arguments);
       return 0;
@@ -82,10 +93,12 @@ class EmulatorExecutor final : public Executor {
     outcome.error = outcome.end == Outcome::End::fault ? static_cast<int>(result.status) : 0;
     outcome.printed = std::move(result.printed);
     outcome.instructions = result.warp_instructions;
+    outcome.inexact = result.inexact;
     outcome.findings = std::move(result.findings);
     for (std::size_t i = 0; i < elements_.size(); i++) {
       outcome.zero_was_read.push_back(zero_was_read(placed.buffers[i], elements_[i].size));
     }
+    for (const Buffer& buffer : placed.buffers) outcome.reach.push_back(reach_in(buffer, result.footprint));
     return outcome;
   }
 
@@ -105,6 +118,7 @@ class EmulatorExecutor final : public Executor {
   std::vector<Element> elements_;
   std::uint64_t budget_;
   bool check_;
+  EmulatorOptions options_;
   emulator::Device device_;
 };
 

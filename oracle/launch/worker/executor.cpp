@@ -45,13 +45,16 @@ std::uint64_t place(Executor& executor, const emulator::Module& module, const Bu
 }
 
 const emulator::Kernel* kernel_under_test(const emulator::Module& module, const Launch& launch) {
-  const emulator::Kernel* found = nullptr;
+  std::vector<const emulator::Kernel*> kernels;
   for (const emulator::Kernel& kernel : module.kernels()) {
     // CUB's headers bring an empty kernel of their own.
-    if (kernel.name == stage_kernel || kernel.name.find("EmptyKernel") != std::string::npos) continue;
-    if (found != nullptr) return nullptr;
-    found = &kernel;
+    if (kernel.name != stage_kernel && kernel.name.find("EmptyKernel") == std::string::npos) kernels.push_back(&kernel);
   }
+  if (kernels.size() > 1) {
+    const std::string wanted = readable_name(launch.kernel);
+    std::erase_if(kernels, [&](const emulator::Kernel* kernel) { return readable_name(kernel->name) != wanted; });
+  }
+  const emulator::Kernel* found = kernels.size() == 1 ? kernels.front() : nullptr;
   const bool fits =
       found != nullptr && std::ranges::equal(found->parameters, launch.parameters, {}, &emulator::Parameter::size,
                                              [](const Bytes& bytes) { return bytes.size(); });

@@ -7,7 +7,6 @@
 
 #include "oracle/launch/worker/executor.h"
 #include "oracle/launch/worker/library.h"
-#include "oracle/launch/worker/scrubber.h"
 
 namespace cushrink::launch {
 namespace {
@@ -54,26 +53,9 @@ class CapturedOutput {
   int file_ = memfd_create("printed", 0);
 };
 
-// Leaves the top of every thread's stack, and shared memory, as a new process finds them.
-void scrub() {
-  constexpr unsigned blocks = 1024;  // Several times what the largest GPU holds at once.
-  constexpr unsigned threads = 1024;
-  static auto* const kernel = [] {
-    CUmodule module = nullptr;
-    CUfunction function = nullptr;
-    require(DRIVER(cuModuleLoadData)(&module, scrubber_ptx), "load the kernel that clears its memory");
-    require(DRIVER(cuModuleGetFunction)(&function, module, "scrub"), "load the kernel that clears its memory");
-    return function;
-  }();
-  unsigned zero = 0;
-  void* parameter = &zero;
-  require(DRIVER(cuLaunchKernel)(kernel, blocks, 1, 1, threads, 1, 1, 0, nullptr, &parameter, nullptr),
-          "clear its memory");
-}
-
 class GpuExecutor final : public Executor {
  public:
-  GpuExecutor(CUmodule module, bool scrubs) : module_(module), scrubs_(scrubs) {}
+  explicit GpuExecutor(CUmodule module) : module_(module) {}
   ~GpuExecutor() override {
     for (const CUdeviceptr allocation : allocations_) DRIVER(cuMemFree)(allocation);
     DRIVER(cuModuleUnload)(module_);
@@ -107,15 +89,12 @@ class GpuExecutor final : public Executor {
     const auto shared = static_cast<int>(placed.dynamic_shared_bytes);
     if (shared > 0) DRIVER(cuFuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared);
     set_stack_limit(placed.stack_limit);
-    if (scrubs_) scrub();
     std::vector<void*> parameters;
     parameters.reserve(placed.parameters.size());
     for (const Bytes& parameter : placed.parameters) parameters.push_back(const_cast<std::byte*>(parameter.data()));
 
     const CapturedOutput output;
-    const CUresult started =
-        DRIVER(cuLaunchKernel)(function, placed.grid.x, placed.grid.y, placed.grid.z, placed.block.x, placed.block.y,
-                               placed.block.z, shared, nullptr, parameters.data(), nullptr);
+    const CUresult started = start(function, placed, parameters.data());
     const CUresult ended = DRIVER(cuCtxSynchronize)();
     if (is_kernel_fault(ended)) return {.end = Outcome::End::fault, .error = ended};
     require(ended, "run a kernel");
@@ -124,6 +103,17 @@ class GpuExecutor final : public Executor {
   }
 
  private:
+  static CUresult start(CUfunction function, const Launch& placed, void** parameters) {
+    std::vector<CUlaunchAttribute> attributes;
+    if (placed.cooperative) attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+    if (const auto [x, y, z] = placed.cluster; placed.cluster.count() > 1)
+      attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {x, y, z}}});
+    const CUlaunchConfig config{placed.grid.x, placed.grid.y, placed.grid.z, placed.block.x, placed.block.y, placed.block.z,
+                                static_cast<unsigned>(placed.dynamic_shared_bytes), nullptr, attributes.data(),
+                                static_cast<unsigned>(attributes.size())};
+    return DRIVER(cuLaunchKernelEx)(&config, function, parameters, nullptr);
+  }
+
   // The driver raises the limit for a kernel with a large frame, and leaves it so.
   static void set_stack_limit(std::size_t limit) {
     std::size_t present = 0;
@@ -132,7 +122,6 @@ class GpuExecutor final : public Executor {
   }
 
   CUmodule module_;
-  bool scrubs_;
   std::vector<CUdeviceptr> allocations_;
 };
 
@@ -160,7 +149,7 @@ Outcome run_on_gpu(RunRequest request) {
     require(DRIVER(cuCtxSynchronize)(), "load a kernel");
     return {.end = Outcome::End::unsupported, .detail = "the driver does not load the kernel"};
   }
-  GpuExecutor executor(loaded, request.scrub);
+  GpuExecutor executor(loaded);
   return execute(executor, module, std::move(request.launch));
 }
 

@@ -5,8 +5,6 @@
 namespace cushrink::launch {
 namespace {
 
-// A reproducer uses managed memory, so what it can ask for has to be small beside any GPU's memory.
-constexpr std::size_t most_bytes = 64 << 20;
 constexpr std::uint64_t budget = 20'000'000;
 
 using Arguments = std::span<const std::uint64_t>;
@@ -18,6 +16,8 @@ emulator::Dim3 dimensions(Arguments arguments) {
 
 class Stage {
  public:
+  explicit Stage(std::size_t most_bytes) : bytes_left_(most_bytes) {}
+
   TypedLaunch run(const std::string& ptx) {
     const auto module = std::make_shared<const emulator::Module>(ptx);
     device_.load(module);
@@ -78,7 +78,7 @@ class Stage {
   emulator::Device device_{true};
   TypedLaunch staged_;
   std::vector<emulator::Allocation> arguments_;
-  std::size_t bytes_left_ = most_bytes;
+  std::size_t bytes_left_;
   bool configured_ = false;
 };
 
@@ -86,7 +86,7 @@ class Stage {
 
 TypedLaunch stage(const StageRequest& request) {
   try {
-    return Stage().run(request.ptx);
+    return Stage(request.most_bytes).run(request.ptx);
   } catch (const emulator::Unsupported& error) {
     return {.refusal = error.what()};
   }

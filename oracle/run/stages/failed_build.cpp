@@ -3,7 +3,6 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "oracle/run/builds.h"
 
 namespace cushrink {
 
@@ -15,11 +14,13 @@ namespace {
 constexpr Seconds shortest_limit{10};
 constexpr double slowdown_allowed = 10;
 
-std::optional<Identity> run_stages(const Examination& examination) {
+}  // namespace
+
+std::optional<Identity> identify(const Examination& examination) {
   const std::optional<Side> failing = examination.divergence.failing;
   Identity identity{.side = failing.value_or(Side::release), .file_name = file_name_for(examination.source)};
   const Side other_side = identity.side == Side::debug ? Side::release : Side::debug;
-  const Executable& other = examination.builds->executables[other_side];
+  const Executable& other = examination.executables[other_side];
   // The build that works says how long is too long.
   const Seconds limit = std::max(shortest_limit, (failing ? other.compiler.time : Seconds(6)) * slowdown_allowed);
   const auto follow_side = [&](Side side) {
@@ -40,19 +41,6 @@ std::optional<Identity> run_stages(const Examination& examination) {
     return identity;
   }
   return {};
-}
-
-}  // namespace
-
-// The search and the diagnosis both ask, at the same time.
-std::optional<Identity> identify(const Examination& examination) {
-  static std::mutex mutex;
-  static std::weak_ptr<Builds> last_asked;
-  static std::optional<Identity> last_answer;
-  const std::lock_guard lock(mutex);
-  if (last_asked.lock() != examination.builds) last_answer = run_stages(examination);
-  last_asked = examination.builds;
-  return last_answer;
 }
 
 void to_json(nlohmann::json& json, const Identity& identity) {

@@ -15,10 +15,10 @@ namespace {
 using namespace compilation;
 
 // Judges by the cheapest way that reached the failure for the last guarded program, and guards by the real one.
-class CompilationSubject final : public Subject {
+class CompilationSubject final : public CudaSubject {
  public:
   CompilationSubject(const Settings& settings, Identity identity)
-      : identity_(std::move(identity)), ways_(shortcuts(settings, identity_)), cheapest_(ways_.size()) {
+      : settings_(settings), identity_(std::move(identity)), ways_(shortcuts(settings, identity_)), cheapest_(ways_.size()) {
     ways_.push_back(real_way(settings, identity_));
     if (identity_.other_side_builds) {
       const Side other = identity_.side == Side::debug ? Side::release : Side::debug;
@@ -53,6 +53,32 @@ class CompilationSubject final : public Subject {
     return {{"subject", name()}, {"links", identity_.extent == Extent::program}, {"fault", identity_}};
   }
 
+  // The reproducer needs no main unless the failure comes with linking.
+  Settings settings_for(const Source& /*reproducer*/) const override {
+    Settings settings = settings_;
+    if (identity_.file_name.ends_with(".cu") && identity_.extent != Extent::program) settings.common_flags.emplace_back("-c");
+    return settings;
+  }
+
+  Verification verify(const Reproducer& reproducer) override {
+    const Settings settings = settings_for(reproducer.source);
+    const auto guarded = start([&] { return guard(reproducer.source); });
+    const Both<Executable> built = for_both([&](Side side) {
+      return build_executable(reproducer.source, settings, side, Seconds(identity_.time_limit));
+    });
+    if (built[identity_.side].compiled()) return {"it compiles"};
+    if (!guarded.get().interesting()) return {guarded.get().reason};
+    return {.builds = {behaviour_of(built.debug, reproducer.source, nullptr), behaviour_of(built.release, reproducer.source, nullptr)}};
+  }
+
+  // A new subject has forgotten the shortcuts that only worked with the headers' names.
+  std::optional<Start> next(const Source& best) override {
+    std::optional<Source> inlined = inline_headers(best, settings_, identity_);
+    if (!inlined) return {};
+    return Start{std::make_shared<CompilationSubject>(settings_, identity_), std::move(*inlined),
+                 {"The failure needs a header, so its text is reduced too."}, true};
+  }
+
   void choose_way(const Source& accepted) {
     for (std::size_t way = 0; way < cheapest_; ++way) {
       if (ways_[way](accepted.text()) == identity_.failure) cheapest_ = way;
@@ -75,27 +101,22 @@ class CompilationSubject final : public Subject {
     return {Verdict::Kind::other_fault, "the other build fails too: " + failure->signature};
   }
 
+  Settings settings_;
   Identity identity_;
-  std::vector<Way> ways_;
+  std::vector<Route> ways_;
   std::atomic<std::size_t> cheapest_;
   std::optional<Plan> other_side_;  // If it has to build.
 };
 
 }  // namespace
 
-std::optional<CompilerFailure> find_compiler_failure(const Examination& examination) {
-  const std::optional<Identity> identity = identify(examination);
-  return identity ? std::optional(identity->failure) : std::nullopt;
-}
-
-Start start_with_compilation(const Examination& examination) {
-  const std::optional<Identity> identity = identify(examination);
+Start start_with_compilation(const Examination& examination, const std::optional<Identity>& identity) {
   if (!identity) {
     throw EnvironmentError(
         "nvcc failed, but its stages succeed when they are run one by one. Reduce it with a test of your own: cushrink "
         "TEST FILE");
   }
-  auto subject = std::make_unique<CompilationSubject>(examination.settings, *identity);
+  auto subject = std::make_shared<CompilationSubject>(examination.settings, *identity);
   Source source = examination.source;
   subject->choose_way(source);
   const std::string& stage = identity->failure.stage;
@@ -109,8 +130,8 @@ Start start_with_compilation(const Examination& examination) {
   return {std::move(subject), source};
 }
 
-std::unique_ptr<Subject> restore_compilation_subject(const Settings& settings, const nlohmann::json& identity) {
-  return std::make_unique<CompilationSubject>(settings, identity.at("fault").get<Identity>());
+std::shared_ptr<CudaSubject> restore_compilation_subject(const Settings& settings, const nlohmann::json& identity) {
+  return std::make_shared<CompilationSubject>(settings, identity.at("fault").get<Identity>());
 }
 
 }  // namespace cushrink

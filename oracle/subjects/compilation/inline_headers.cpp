@@ -65,9 +65,8 @@ Source text_of_source(std::string_view preprocessed, const Source& source, const
 
 }  // namespace
 
-std::optional<Source> inline_headers(const Source& source, const Settings& settings, const Subject& subject) {
+std::optional<Source> inline_headers(const Source& source, const Settings& settings, const Identity& identity) {
   if (!has_include(source) || !kept_regions(source.text()).empty()) return {};
-  const Identity identity = subject.identity().at("fault");
   Source inlined = text_of_source(preprocess(source, settings, identity), source, identity.file_name);
   if (real_way(settings, identity)(inlined.text()) != identity.failure) return {};
   return inlined;

@@ -8,7 +8,7 @@
 namespace cushrink::compilation {
 namespace {
 
-Way way_along(Plan plan, const Identity& identity) {
+Route way_along(Plan plan, const Identity& identity) {
   return [plan = std::move(plan), limit = Seconds(identity.time_limit)](const std::string& text) {
     return follow(plan, text, limit).failure;
   };
@@ -39,7 +39,7 @@ Plan without_runtime_header(Plan plan) {
 }
 
 // NVRTC makes PTX ten times sooner than nvcc's stages, from a program that has no host code left.
-std::optional<Way> through_nvrtc(Settings settings, const Identity& identity) {
+std::optional<Route> through_nvrtc(Settings settings, const Identity& identity) {
   settings.device = DeviceChoice::emulator;
   const auto workers = std::make_shared<launch::LaunchWorkers>(settings);
   Plan assembly = plan_for(settings, identity.side, Extent::device, "program.ptx");
@@ -52,16 +52,16 @@ std::optional<Way> through_nvrtc(Settings settings, const Identity& identity) {
 
 }  // namespace
 
-Way real_way(const Settings& settings, const Identity& identity) {
+Route real_way(const Settings& settings, const Identity& identity) {
   return way_along(real_plan(settings, identity), identity);
 }
 
-std::vector<Way> shortcuts(const Settings& settings, const Identity& identity) {
-  std::vector<Way> ways;
+std::vector<Route> shortcuts(const Settings& settings, const Identity& identity) {
+  std::vector<Route> ways;
   if (!identity.file_name.ends_with(".cu")) return ways;
   const Plan device = device_plan(settings, identity);
   if (identity.failure.stage == "ptxas") {
-    if (std::optional<Way> way = through_nvrtc(settings, identity)) ways.push_back(std::move(*way));
+    if (std::optional<Route> way = through_nvrtc(settings, identity)) ways.push_back(std::move(*way));
   } else {
     ways.push_back(
         way_along(without_runtime_header(device.steps.empty() ? real_plan(settings, identity) : device), identity));

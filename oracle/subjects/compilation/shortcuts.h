@@ -10,12 +10,12 @@
 namespace cushrink::compilation {
 
 // A way to the failing stage. Gives the first failure on that way. Thread-safe.
-using Way = std::function<std::optional<CompilerFailure>(const std::string& text)>;
+using Route = std::function<std::optional<CompilerFailure>(const std::string& text)>;
 
 // The steps of the user's build, up to the one that fails.
-Way real_way(const Settings& settings, const Identity& identity);
+Route real_way(const Settings& settings, const Identity& identity);
 
 // Cheaper ways, the cheapest first. Each reaches the failure for only some programs, and more as they shrink.
-std::vector<Way> shortcuts(const Settings& settings, const Identity& identity);
+std::vector<Route> shortcuts(const Settings& settings, const Identity& identity);
 
 }  // namespace cushrink::compilation

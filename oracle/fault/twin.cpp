@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "oracle/fault/repairs.h"
+#include "oracle/run/checker.h"
+#include "support/parallel.h"
+
+namespace cushrink {
+namespace {
+
+// Whether it is between the same lines, however the threads are related now.
+bool is_left(const Finding& found, Finding original) {
+  original.relation = original.relation == emulator::Finding::Relation::none ? original.relation : found.relation;
+  original.detail = found.detail;
+  return is_same_finding(found, original);
+}
+
+std::optional<Twin> try_repair(Testbed& testbed, const Fault& fault, const Repair& repair) {
+  const Source source = repaired(testbed.source(), repair);
+  const Finding& finding = *fault.finding;
+  Way way = fault.way(finding.view);
+  way.source = source;
+  if (!testbed.built(way).succeeded) return {};
+  const Testbed::Checked checked = testbed.check(way);
+  if (checked.end != RunEnd::finished && (checked.end != RunEnd::unknown || fault.ending != RunEnd::unknown)) return {};
+  Twin twin{repair, findings_in(finding.view, checked.findings)};
+  for (const Finding& left : twin.findings) {
+    // The checker remembers only the latest accesses, so one race may have hidden another.
+    const bool is_new = !is_race(left.kind) && new_finding({left}, fault.findings);
+    if (is_new || is_left(left, finding)) return {};
+  }
+  if (!fault.is_between_builds()) return twin;
+  const Change change{{.sites = {{.edit = repair.edit}}}};
+  return try_change(change, fault.builds(testbed)) == CureResult::cures ? std::optional(twin) : std::nullopt;
+}
+
+std::size_t harm_in(const Twin& twin) { return std::ranges::count(twin.findings, false, &Finding::is_harmless); }
+
+}  // namespace
+
+Source repaired(const Source& source, const Repair& repair) { return source.apply_undoably(repair.edit, repair.core); }
+
+std::optional<Twin> find_twin(Testbed& testbed, const Fault& fault) {
+  if (!fault.finding || fault.is_seen_in(View::compute_sanitizer)) return {};
+  // The fault's finding may be an ancestor's, with other offsets.
+  const std::vector<Finding> findings =
+      findings_in(fault.finding->view, testbed.check(fault.way(fault.finding->view)).findings);
+  const auto own = std::ranges::find_if(findings, [&](auto& found) { return is_same_finding(found, *fault.finding); });
+  const std::optional<Syntax> syntax =
+      own == findings.end() ? std::nullopt : parse(testbed.source(), dialect_of(testbed.settings(), Side::debug));
+  if (!syntax) return {};
+  std::vector<Repair> repairs = repairs_for(*syntax, *own, findings);
+  std::erase_if(repairs, [&](const Repair& repair) {
+    // A launch on its own has no say in its `main`.
+    return repair.edit.replacements.empty() || (own->kind == emulator::Finding::Kind::stack_overflow && !testbed.is_whole_program());
+  });
+  std::optional<Twin> best;
+  const std::size_t width = std::max(testbed.settings().jobs, 1U);
+  for (std::size_t first = 0; first < repairs.size() && !(best && harm_in(*best) == 0); first += width) {
+    const auto wave = std::span(repairs).subspan(first, std::min(width, repairs.size() - first));
+    for (const auto& trial : start_each(wave, [&](const Repair& one) { return try_repair(testbed, fault, one); })) {
+      if (trial.get() && (!best || harm_in(*trial.get()) < harm_in(*best))) best = trial.get();
+    }
+  }
+  return best;
+}
+
+}  // namespace cushrink

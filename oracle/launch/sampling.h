@@ -1,0 +1,17 @@
+#pragma once
+
+#include "oracle/launch/workers.h"
+
+namespace cushrink::launch {
+
+struct Samples {
+  std::vector<Finding> findings;
+  std::size_t checked = 0;          // Kernels.
+  std::vector<std::string> missed;  // For the user: each kernel that could not be checked, and why.
+};
+
+// For a program that the emulator did not run to its end: records launches of each of its kernels on the GPU, and gives
+// the checker their first, middle and last block.
+Samples check_samples(const Examination& examination, LaunchWorkers& workers);
+
+}  // namespace cushrink::launch
