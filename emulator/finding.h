@@ -33,6 +33,9 @@ struct Site {
   Dim3 thread;
   bool writes = false;
   bool atomic = false;
+  // For work in a stream: the host's call that asked for it, then its callers. A copy or a host access has it as
+  // `stack` too.
+  std::vector<Location> host_stack;
 };
 
 // Something that the checker saw. One is kept for each kind and pair of lines. A line in another file than the kernel

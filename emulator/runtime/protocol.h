@@ -18,13 +18,16 @@ inline constexpr const char* ptx_variable = "CUSHRINK_PTX";      // Files, parte
 inline constexpr const char* resources_variable = "CUSHRINK_RESOURCES";  // A file with the output of `ptxas -v`.
 inline constexpr const char* check_variable = "CUSHRINK_CHECK";          // 1 turns the checker on.
 inline constexpr const char* budget_variable = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
-inline constexpr const char* reversed_variable = "CUSHRINK_REVERSED";    // 1 runs each launch in another legal order.
-// Warp instructions for each distinct kernel. Its launches beyond them are cut short or skipped, and report success.
+inline constexpr const char* reversed_variable = "CUSHRINK_REVERSED";    // 1 runs threads and streams in another order.
+// Warp instructions for each distinct kernel. Of a large launch only some blocks run. Launches beyond
+// the allowance are skipped, and report success.
 inline constexpr const char* skim_variable = "CUSHRINK_SKIM";
 inline constexpr const char* memory_variable = "CUSHRINK_MEMORY";  // Bytes that may be allocated through CUDA at once.
 inline constexpr const char* root_variable = "CUSHRINK_ROOT";      // The folder that stands in for the file system.
 inline constexpr const char* project_variable = "CUSHRINK_PROJECT";    // Where else relative paths are looked for.
 inline constexpr const char* commands_variable = "CUSHRINK_COMMANDS";  // 1 traces the compilers that a build starts.
+// 1 makes the recorder wait for the device after each launch, copy, fill, host function and launch of a graph.
+inline constexpr const char* serial_variable = "CUSHRINK_SERIAL";
 // With a stride, the recorder waits for launches and traces the memory after those from the first to the last.
 inline constexpr const char* stride_variable = "CUSHRINK_STRIDE";
 inline constexpr const char* first_variable = "CUSHRINK_FIRST";
@@ -32,6 +35,9 @@ inline constexpr const char* last_variable = "CUSHRINK_LAST";
 // The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
 inline constexpr const char* snapshot_variable = "CUSHRINK_SNAPSHOT";
 inline constexpr const char* snapshot_file_variable = "CUSHRINK_SNAPSHOT_FILE";
+
+// When every run starts, and what __DATE__ and __TIME__ say, in seconds since 1970.
+inline constexpr std::int64_t pinned_time = 1'750'000'000;
 
 // The exit status of a program that a library ended. The trace says why.
 inline constexpr int ended_status = 86;
@@ -59,6 +65,17 @@ std::string trace_field(const Field& field) {
   }
 }
 
+// The number that MPI or torchrun gave this process, or 0.
+inline std::uint64_t rank() {
+  std::uint64_t number = 0;
+  for (const char* variable : {"LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK"})
+    number = number_setting(variable, number);
+  return number;
+}
+
+// Comes before a line's last field, which names the process that wrote it: RANK.PID.
+inline constexpr std::string_view process_mark = "\t@";
+
 inline void write_trace(std::string_view line) {
   static const char* const path = std::getenv(trace_variable);
   static const int file = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : STDERR_FILENO;
@@ -70,7 +87,8 @@ template <typename... Fields>
 void trace(const char* event, const Fields&... fields) {
   std::string line = event;
   ((line += '\t' + trace_field(fields)), ...);
-  write_trace(line + '\n');
+  static const std::uint64_t own_rank = rank();
+  write_trace(line.append(process_mark) + std::to_string(own_rank) + '.' + std::to_string(getpid()) + '\n');
 }
 
 // Traces the event and ends the program where it stands.

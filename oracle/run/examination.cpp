@@ -1,6 +1,6 @@
 #include "oracle/run/examination.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 
@@ -77,6 +77,8 @@ void add_notes(Examination& examination, const Comparison& comparison) {
     notes.push_back(fmt::format("The builds diverged in {:.0f}% of {} runs.", 100 * examination.divergence.rate,
                                 comparison.pairs().size()));
   }
+  if (!runs.debug.trace.pinned.empty())
+    notes.push_back(fmt::format("Every run got the same values from {}.", fmt::join(runs.debug.trace.pinned, " and ")));
   if (examination.settings.emulator_is_reference)
     notes.emplace_back("The debug build ran on the emulator, and the release build on the GPU.");
   for (const std::string& file : examination.settings.compared_files) {

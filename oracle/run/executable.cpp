@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 #include <utility>
-#include <ctime>
 #include <regex>
 
 #include "oracle/toolchain/both.h"
@@ -13,6 +12,7 @@
 #include "support/errors.h"
 #include "support/text.h"
 #include "oracle/toolchain/gpu_stand_in.h"
+#include "emulator/runtime/protocol.h"
 
 namespace cushrink {
 namespace {
@@ -46,12 +46,6 @@ fs::path kept_ptx(const fs::path& folder, const std::string& architecture) {
 bool says_any(const ProcessResult& compiler, std::initializer_list<std::string_view> phrases) {
   const std::string text = compiler.err + compiler.out;
   return std::ranges::any_of(own_words(text), [&](std::string_view line) { return contains_any(line, phrases); });
-}
-
-// Both builds and all candidates get one __DATE__ and __TIME__.
-const std::string& build_time() {
-  static const std::string now = std::to_string(std::time(nullptr));
-  return now;
 }
 
 // Nothing else is used again, and a search builds thousands.
@@ -115,7 +109,7 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   built.compiler = run({.arguments = arguments,
                         .folder = folder.path(),
-                        .environment = {{"LC_ALL", "C"}, {"SOURCE_DATE_EPOCH", build_time()}},
+                        .environment = {{"LC_ALL", "C"}, {"SOURCE_DATE_EPOCH", std::to_string(protocol::pinned_time)}},
                         .time_limit = time_limit,
                         .output_limit = 256 << 20});
   refuse_broken_machine(built.compiler);

@@ -1,6 +1,7 @@
 #include "oracle/run/trace.h"
 
 #include "emulator/runtime/traced_finding.h"
+#include "oracle/run/processes.h"
 #include "source/symbol_name.h"
 #include "support/text.h"
 
@@ -38,6 +39,8 @@ struct Reader {
     if (event == "resident") trace.host_bytes = fields.number();
     if (event == "out-of-memory") trace.out_of_memory = true;
     if (event == "lost-device") trace.lost_device = fields.text();
+    if (event == "pinned") trace.pinned.insert(fields.text());
+    if (event == "varying") trace.varying.insert(fields.text());
   }
 
   void read_emulation(const std::string& event, Fields& fields) {
@@ -47,6 +50,7 @@ struct Reader {
     if (event == "deadlock") trace.deadlock = true;
     if (event == "other-ptx") trace.used_other_ptx = true;
     if (event == "needs-gpu") trace.needs_gpu = "it " + fields.text();
+    if (event == "called-from") trace.refused_at.push_back({fields.text(), fields.small()});
     if (event == "unsupported") trace.needs_gpu = fields.text();
   }
 
@@ -75,16 +79,15 @@ struct Reader {
                   fields.number(),
                   fields.number(),
                   snapshot.parameter_sizes,
-                  snapshot.buffers};
+                  snapshot.buffers,
+                  fields.dim3()};
     }
   }
 };
 
-}  // namespace
-
-Trace parse_trace(std::string_view text) {
+Trace read_process(const std::vector<std::string_view>& lines) {
   Reader reader;
-  for (const std::string_view line : lines_of(text)) {
+  for (const std::string_view line : lines) {
     Fields fields(line);
     const std::string event = fields.text();
     reader.read_run(event, fields);
@@ -93,6 +96,14 @@ Trace parse_trace(std::string_view text) {
     reader.read_step(event, fields);
   }
   return std::move(reader.trace);
+}
+
+}  // namespace
+
+Trace parse_trace(std::string_view text) {
+  std::vector<Trace> processes;
+  for (const auto& lines : lines_by_process(text)) processes.push_back(read_process(lines));
+  return merge_processes(std::move(processes));
 }
 
 }  // namespace cushrink

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ struct Trace {
   };
   struct Found {
     emulator::Finding finding;
-    std::uint64_t launch = 0;
+    std::uint64_t launch = 0;  // No launch need take part in a stream race, so this may not be one of `launches`.
   };
   // One launch, run alone.
   struct Step {
@@ -42,6 +43,7 @@ struct Trace {
     std::size_t stack_limit = 0;
     std::vector<std::size_t> parameter_sizes;
     std::vector<SavedBuffer> buffers;
+    emulator::Dim3 cluster;  // In blocks, if the launch asks for one.
   };
 
   std::vector<std::string> kernels;
@@ -53,14 +55,19 @@ struct Trace {
   std::size_t host_bytes = 0;
   bool out_of_memory = false;
   std::string lost_device;
+  // What the program read that can change from run to run or from build to build, by name: "getpid",
+  // "std::random_device". The recorder gave every run the same values for those in `pinned`.
+  std::set<std::string> pinned;
+  std::set<std::string> varying;
 
   // From the emulator.
   std::uint64_t instructions = 0;
   bool out_of_budget = false;
   bool deadlock = false;
-  std::optional<std::uint64_t> skimmed;  // The first launch that was cut short. What follows it may differ.
-  bool used_other_ptx = false;           // A kernel was missing from the first file.
-  std::string needs_gpu;                 // Why, as a clause: "it calls cublasCreate_v2".
+  std::optional<std::uint64_t> skimmed;        // The first launch that was cut short. What follows it may differ.
+  bool used_other_ptx = false;                 // A kernel was missing from the first file.
+  std::string needs_gpu;                       // Why, as a clause: "it calls cublasCreate_v2".
+  std::vector<emulator::Location> refused_at;  // The host's call that needs the GPU, then its callers.
   std::vector<Found> findings;
 
   std::map<std::uint64_t, Step> steps;

@@ -2,23 +2,26 @@
 
 #include <sys/resource.h>
 
+#include <array>
 #include <utility>
 
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/recorder/next.h"
+#include "oracle/toolchain/cuda_errors.h"
 
 namespace cushrink::recorder {
 namespace {
 
-bool is_one_of(cudaError_t status, std::initializer_list<int> codes) {
-  return std::ranges::find(codes, static_cast<int>(status)) != codes.end();
-}
+using cuda_error::is_fault;
 
-// No driver, no device, a busy or a broken one: nothing that a program causes.
-bool is_lost_device(cudaError_t status) { return is_one_of(status, {34, 35, 46, 100, 214, 802, 803, 804, 999}); }
-
-void trace_data(const void* data, std::size_t size) {
-  protocol::trace("data", std::hash<std::string_view>()({static_cast<const char*>(data), size}));
+void trace_data(const Box& box) {
+  std::size_t hash = 0;
+  for (std::size_t layer = 0; layer < box.layers; ++layer) {
+    const char* const start = static_cast<const char*>(box.start) + layer * box.layer_pitch;
+    for (std::size_t row = 0; row < box.rows; ++row)
+      hash = hash * 31 + std::hash<std::string_view>()({start + row * box.pitch, box.width});
+  }
+  protocol::trace("data", hash);
 }
 
 void at_exit() {
@@ -41,6 +44,18 @@ void settle() {
   state().pending_launches = 0;
 }
 
+bool is_pageable(const void* pointer) {
+  // A newer runtime than our headers fills in a longer struct.
+  std::array<cudaPointerAttributes, 8> answer{};
+  return CUSHRINK_NEXT(cudaPointerGetAttributes)(answer.data(), pointer) == cudaSuccess &&
+         answer[0].type == cudaMemoryTypeUnregistered;
+}
+
+bool any_capture() {
+  const std::lock_guard lock(state().mutex);
+  return state().captures != 0;
+}
+
 }  // namespace
 
 State& state() {
@@ -49,14 +64,21 @@ State& state() {
 }
 
 bool is_stepping() {
-  static const bool stepping = std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable);
+  static const bool stepping =
+      protocol::rank() == 0 && (std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable));
   return stepping;
 }
 
-bool is_fault(cudaError_t status) { return is_one_of(status, {700, 702, 710, 714, 715, 716, 717, 718, 719, 721}); }
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  // To ask about the legacy stream during another's capture is an error. Work there is an error too, unless the
+  // program means its thread's own stream.
+  if (any_capture()) CUSHRINK_NEXT(cudaStreamIsCapturing)(stream ? stream : cudaStreamPerThread, &capture);
+  return capture != cudaStreamCaptureStatusNone;
+}
 
 cudaError_t observe(cudaError_t status) {
-  if (is_lost_device(status)) protocol::trace("lost-device", CUSHRINK_NEXT(cudaGetErrorString)(status));
+  if (cuda_error::is_lost_device(status)) protocol::trace("lost-device", CUSHRINK_NEXT(cudaGetErrorString)(status));
   const std::lock_guard lock(state().mutex);
   if (is_fault(status) && !std::exchange(state().faulted, true))
     protocol::trace("fault", status, state().launches - 1, state().pending_kernel);
@@ -71,23 +93,38 @@ std::map<Address, Block>::iterator block_at(Address address) {
   return address - block->first <= block->second.size ? block : blocks.end();
 }
 
-cudaError_t launch(const LaunchCall& launch, const Call& call) {
+Kernel& count_launch(const void* function) {
   static long kernels_traced = 0;
-  std::unique_lock lock(state().mutex);
-  Kernel& kernel = state().kernels[launch.function];
+  const std::lock_guard lock(state().mutex);
+  Kernel& kernel = state().kernels[function];
   if (kernel.number < 0) {
     kernel.number = kernels_traced++;
     protocol::trace("kernel", kernel.name);
   }
   protocol::trace("launch", kernel.number);
-  const std::uint64_t number = state().launches++;
+  ++state().launches;
   if (state().pending_launches++ == 0) state().pending_kernel = kernel.name;
   if (state().pending_kernel != kernel.name) state().pending_kernel.clear();
   state().device_in_use = true;
+  return kernel;
+}
+
+cudaError_t launch(const LaunchCall& launch, const Call& call) {
+  std::unique_lock lock(state().mutex);
+  const std::uint64_t number = state().launches;
+  const Kernel& kernel = count_launch(launch.function);
   if (!is_stepping()) lock.unlock();
 
-  const cudaError_t status = observe(is_stepping() ? step(launch, kernel, number, call) : call());
+  const cudaError_t status = is_stepping() ? observe(step(launch, kernel, number, call)) : submit(call);
   if (status != cudaSuccess && !is_fault(status)) protocol::trace("refused", status, number, kernel.name);
+  watch_exit();
+  return status;
+}
+
+cudaError_t launch_graph(const Call& call) {
+  const cudaError_t status = submit(call);
+  const std::lock_guard lock(state().mutex);
+  state().device_in_use = true;
   watch_exit();
   return status;
 }
@@ -106,7 +143,7 @@ cudaError_t allocate(void** pointer, std::size_t size, Block::Kind kind, const C
   state().allocated_bytes += size;
   if (state().allocated_bytes > peak) protocol::trace("allocated", peak = state().allocated_bytes);
   // What fresh memory happens to hold must not pass for a difference between the builds.
-  if (is_stepping() && kind == Block::Kind::device) {
+  if (is_stepping() && kind == Block::Kind::device && state().captures == 0) {
     CUSHRINK_NEXT(cudaDeviceSynchronize)();
     CUSHRINK_NEXT(cudaMemset)(*pointer, 0, size);
     CUSHRINK_NEXT(cudaDeviceSynchronize)();
@@ -120,9 +157,9 @@ cudaError_t release(void* pointer, const Call& call) {
   if (block) state().allocated_bytes -= block.mapped().size;
   lock.unlock();
   // The call would wait too. After a fault the memory may be gone.
-  if (block && block.mapped().kind == Block::Kind::shared_with_host &&
+  if (block && block.mapped().kind == Block::Kind::shared_with_host && !any_capture() &&
       await(CUSHRINK_NEXT(cudaDeviceSynchronize)) == cudaSuccess)
-    trace_data(pointer, block.mapped().size);
+    trace_data({pointer, block.mapped().size});
   return observe(call());
 }
 
@@ -131,7 +168,7 @@ void finish() {
   if (!std::exchange(state().device_in_use, false) || await(CUSHRINK_NEXT(cudaDeviceSynchronize)) != cudaSuccess)
     return;
   for (const auto& [address, block] : state().blocks) {
-    if (block.kind == Block::Kind::shared_with_host) trace_data(pointer_to(address), block.size);
+    if (block.kind == Block::Kind::shared_with_host) trace_data({pointer_to(address), block.size});
   }
 }
 
@@ -149,23 +186,28 @@ cudaError_t await(const Call& call) {
   return status;
 }
 
-cudaError_t store(void* to, const Call& call) {
+cudaError_t submit(const Call& call) {
+  static const bool serial = protocol::number_setting(protocol::serial_variable, 0) != 0;
   const cudaError_t status = observe(call());
+  if (serial && status == cudaSuccess && !any_capture()) await(CUSHRINK_NEXT(cudaDeviceSynchronize));
+  return status;
+}
+
+cudaError_t store(void* to, const Call& call) {
+  const cudaError_t status = submit(call);
   const std::lock_guard lock(state().mutex);
   if (const auto block = block_at(reinterpret_cast<Address>(to)); block != state().blocks.end())
     block->second.written = true;
   return status;
 }
 
-cudaError_t copy(void* to, std::size_t size, cudaMemcpyKind kind, const Call& call) {
-  const cudaError_t status = store(to, call);
-  if (status != cudaSuccess || size == 0 || (kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyDefault))
+cudaError_t copy(const Box& to, cudaMemcpyKind kind, cudaStream_t stream, const Call& call) {
+  const cudaError_t status = store(to.start, call);
+  if (status != cudaSuccess || to.width == 0 || (kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyDefault))
     return status;
   // Only a copy to pageable memory is sure to be complete. Pinned memory is traced when it is freed.
-  cudaPointerAttributes target{};
-  if (CUSHRINK_NEXT(cudaPointerGetAttributes)(&target, to) != cudaSuccess) return status;
-  if (target.type != cudaMemoryTypeUnregistered) return status;
-  trace_data(to, size);
+  if (is_capturing(stream) || !is_pageable(to.start)) return status;
+  trace_data(to);
   settle();
   return status;
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 // A library that is preloaded into the user's program, in front of the real CUDA runtime or the emulated one.
-// It passes every call on, and traces what the oracle compares. Only when it steps does it wait for a launch.
+// It passes every call on, and traces what the oracle compares. It waits for work only to step or to serialise.
 namespace cushrink::recorder {
 
 using Address = std::uint64_t;
@@ -35,7 +35,6 @@ struct Variable {
 };
 
 struct Kernel {
-  const void* stub = nullptr;
   std::string name;
   long number = -1;  // In the trace, once it has been launched.
 };
@@ -47,6 +46,17 @@ struct LaunchCall {
   void** arguments;
   std::size_t shared_bytes;
   cudaStream_t stream;
+  dim3 cluster;
+};
+
+// The target of a copy: layers of rows of bytes.
+struct Box {
+  void* start = nullptr;
+  std::size_t width = 0;
+  std::size_t rows = 1;
+  std::size_t pitch = 0;
+  std::size_t layers = 1;
+  std::size_t layer_pitch = 0;
 };
 
 struct State {
@@ -58,6 +68,7 @@ struct State {
   std::uint64_t launches = 0;
   std::string pending_kernel;  // Empty if several kernels were launched since the last wait.
   std::uint64_t pending_launches = 0;
+  int captures = 0;  // Under way. A wait for the device would spoil them.
   bool device_in_use = false;
   bool faulted = false;
 };
@@ -71,18 +82,25 @@ inline void* pointer_to(Address address) { return reinterpret_cast<void*>(addres
 // Whether this run takes digests or a snapshot.
 bool is_stepping();
 
+// Whether the work that this stream gets goes into a graph, and so does not run now.
+bool is_capturing(cudaStream_t stream);
+
+// Gives a launch its number. One that goes into a graph gets it then, however often the graph runs.
+Kernel& count_launch(const void* function);
+
 // Each of these makes the call, records what it did, and returns its status.
 cudaError_t launch(const LaunchCall& launch, const Call& call);
+cudaError_t launch_graph(const Call& call);
 cudaError_t allocate(void** pointer, std::size_t size, Block::Kind kind, const Call& call);
 cudaError_t release(void* pointer, const Call& call);
 cudaError_t reset(const Call& call);
 cudaError_t await(const Call& call);
+cudaError_t submit(const Call& call);  // Any other work for the device.
 cudaError_t store(void* to, const Call& call);
-cudaError_t copy(void* to, std::size_t size, cudaMemcpyKind kind, const Call& call);
+cudaError_t copy(const Box& to, cudaMemcpyKind kind, cudaStream_t stream, const Call& call);
 
 // Traces the status if it is a fault or means that the GPU is gone.
 cudaError_t observe(cudaError_t status);
-bool is_fault(cudaError_t status);
 // Waits for the device, and traces the results that the host can read without a copy.
 void finish();
 

@@ -6,8 +6,10 @@
 #include <cstring>
 #include <fstream>
 #include <span>
+#include <sstream>
 #include <utility>
 
+#include "emulator/module.h"
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/recorder/next.h"
 #include "oracle/run/recorder/recorder.h"
@@ -56,13 +58,28 @@ void add_variables_to_blocks() {
   }
 }
 
+// Of every kernel. CUDA 12.2's runtime cannot tell them.
+std::map<std::string, std::vector<emulator::Parameter>> read_layouts() {
+  std::map<std::string, std::vector<emulator::Parameter>> layouts;
+  std::istringstream paths(protocol::text_setting(protocol::ptx_variable));
+  for (std::string path; std::getline(paths, path, ':');) {
+    std::ostringstream ptx;
+    ptx << std::ifstream(path).rdbuf();
+    try {
+      const emulator::Module module(ptx.view());
+      for (const emulator::Kernel& kernel : module.kernels()) layouts.try_emplace(kernel.name, kernel.parameters);
+    } catch (const emulator::Unsupported& refusal) {
+      protocol::end_with("unsupported", refusal.what());
+    }
+  }
+  return layouts;
+}
+
 Parameters parameters_of(const LaunchCall& launch, const Kernel& kernel) {
-  static auto* const ask = next<cudaError_t(const void*, size_t, size_t*, size_t*)>("cudaFuncGetParamInfo");
+  static auto& layouts = *new auto(read_layouts());
   Parameters parameters;
-  std::size_t offset = 0;
-  std::size_t size = 0;
-  while (ask && kernel.stub && ask(kernel.stub, parameters.size(), &offset, &size) == cudaSuccess)
-    parameters.emplace_back(static_cast<const char*>(launch.arguments[parameters.size()]), size);
+  for (const emulator::Parameter& parameter : layouts[kernel.name])
+    parameters.emplace_back(static_cast<const char*>(launch.arguments[parameters.size()]), parameter.size);
   return parameters;
 }
 
@@ -131,7 +148,9 @@ void trace_memory(const std::vector<Address>& start) {
 
 // The file holds the parameters and then the blocks, in the order of the trace.
 [[noreturn]] void take_snapshot(const LaunchCall& launch, const Parameters& parameters) {
-  std::ofstream file(protocol::text_setting(protocol::snapshot_file_variable), std::ios::binary);
+  const std::string path = protocol::text_setting(protocol::snapshot_file_variable);
+  if (access(path.c_str(), F_OK) == 0) protocol::end_with("stepped");  // An earlier process of the run took it.
+  std::ofstream file(path, std::ios::binary);
   for (const std::string& parameter : parameters) {
     protocol::trace("parameter", parameter.size());
     file << parameter;
@@ -151,7 +170,8 @@ void trace_memory(const std::vector<Address>& start) {
   std::size_t stack_limit = 1024;
   CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
   protocol::end_with("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
-                     launch.block.z, launch.shared_bytes, stack_limit);
+                     launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
+                     launch.cluster.z);
 }
 
 // What `work` prints, as a hash that the order of the lines does not change.
@@ -185,9 +205,7 @@ cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t n
   {
     const KeepLastError keep;
     // A launch into a graph does not run now, and waiting would spoil the capture.
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    CUSHRINK_NEXT(cudaStreamIsCapturing)(launch.stream, &capture);
-    if (capture != cudaStreamCaptureStatusNone || synchronize() != cudaSuccess) number = UINT64_MAX;
+    if (state().captures != 0 || synchronize() != cudaSuccess) number = UINT64_MAX;
     if (number != UINT64_MAX) add_variables_to_blocks();
     if (number != UINT64_MAX) parameters = parameters_of(launch, kernel);
   }
