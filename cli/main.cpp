@@ -30,7 +30,8 @@ ExitCode run_command_line(std::vector<std::string> words) {
   } catch (const std::exception& error) {
     return fail(ExitCode::environment,
                 std::string("this is a bug in cushrink, not in your program or machine. Please report it with the "
-                            "command and its input: ") + error.what());
+                            "command and its input: ") +
+                    error.what());
   }
 }
 

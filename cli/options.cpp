@@ -78,12 +78,13 @@ void pass_options(CLI::App& app, Invocation& to) {
 }
 
 void finding_option(CLI::App& app, Invocation& to) {
-  value(app, "--finding", "FILE:LINE", "Keep this finding, of the several that were listed", [&to](const std::string& place) {
-    const std::string file = place.substr(0, place.rfind(':'));
-    const std::optional<int> line = line_named(place, file);
-    if (!line) throw CLI::ValidationError("--finding", "'" + place + "' is not a place such as kernel.cu:36");
-    to.job.finding = Origin{file, *line};
-  });
+  value(app, "--finding", "FILE:LINE", "Keep this finding, of the several that were listed",
+        [&to](const std::string& place) {
+          const std::string file = place.substr(0, place.rfind(':'));
+          const std::optional<int> line = line_named(place, file);
+          if (!line) throw CLI::ValidationError("--finding", "'" + place + "' is not a place such as kernel.cu:36");
+          to.job.finding = Origin{file, *line};
+        });
 }
 
 void toolchain_options(CLI::App& app, Settings& to) {

@@ -16,9 +16,9 @@
 #include "source/symbol_name.h"
 #include "support/errors.h"
 #include "support/files.h"
-#include "support/stop.h"
 #include "support/parallel.h"
 #include "support/refusal.h"
+#include "support/stop.h"
 
 namespace cushrink {
 namespace {

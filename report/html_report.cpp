@@ -43,7 +43,9 @@ std::string outputs_part(const std::vector<ShownBuild>& builds) {
 std::string reproducer_part(const Report& report) {
   if (!report.reproducer) return {};
   return text_element("p", size_sentence(report) + ' ' + state_sentence(report)) + html::reproducer_listing(report) +
-         outputs_part(reproducer_builds(report)) + text_element("p", report.twin ? "With this change the fault is gone:" : "") + text_element("pre", twin_diff(report));
+         outputs_part(reproducer_builds(report)) +
+         text_element("p", report.twin ? "With this change the fault is gone:" : "") +
+         text_element("pre", twin_diff(report));
 }
 
 std::string workaround_part(const Report& report) {

@@ -34,24 +34,26 @@ Json json_of(const Divergence& divergence) {
 
 Json json_of(const Access& access) {
   const auto triple = [](const emulator::Dim3& d) { return Json{d.x, d.y, d.z}; };
-  return {{"file", access.origin.file},
-          {"line", access.origin.line},
-          {"block", triple(access.block)},
-          {"thread", triple(access.thread)},
-          {"writes", access.writes}, {"atomic", access.atomic}};
+  return {{"file", access.origin.file},      {"line", access.origin.line}, {"block", triple(access.block)},
+          {"thread", triple(access.thread)}, {"writes", access.writes},    {"atomic", access.atomic}};
 }
 
 Json json_of(const Finding& finding) {
   Json accesses = Json::array({json_of(finding.access)});
   if (finding.other) accesses.push_back(json_of(*finding.other));
-  return {{"kind", name(finding.kind)}, {"message", finding.message}, {"accesses", accesses},
-{"relation", finding.relation == emulator::Finding::Relation::none ? Json() : Json(name(finding.relation))},
-{"detail", finding.detail == emulator::Finding::Detail::none ? Json() : Json(name(finding.detail))},
-{"harmless", finding.is_harmless()}};
+  return {{"kind", name(finding.kind)},
+          {"message", finding.message},
+          {"accesses", accesses},
+          {"relation", finding.relation == emulator::Finding::Relation::none ? Json() : Json(name(finding.relation))},
+          {"detail", finding.detail == emulator::Finding::Detail::none ? Json() : Json(name(finding.detail))},
+          {"harmless", finding.is_harmless()}};
 }
 
 Json json_of(const Fix& fix) {
-  return {{"summary", fix.summary}, {"removes_fault", fix.removes_fault}, {"patch", fix.patch}, {"folder", or_null(fix.folder)}};
+  return {{"summary", fix.summary},
+          {"removes_fault", fix.removes_fault},
+          {"patch", fix.patch},
+          {"folder", or_null(fix.folder)}};
 }
 
 Json json_of(const Report::PassRecord& pass) {
@@ -112,7 +114,10 @@ Json describe_builds(const std::vector<ShownBuild>& builds) {
 
 Json describe_reproducer(const Report& report) {
   if (!report.reproducer) return {};
-  return {{"file", report.reproducer_name}, {"fixed", report.twin ? Json(twin_name) : Json()}, {"diff", or_null(twin_diff(report))}, {"builds", describe_builds(reproducer_builds(report))}};
+  return {{"file", report.reproducer_name},
+          {"fixed", report.twin ? Json(twin_name) : Json()},
+          {"diff", or_null(twin_diff(report))},
+          {"builds", describe_builds(reproducer_builds(report))}};
 }
 
 }  // namespace
@@ -128,7 +133,7 @@ std::string json_report(const Report& report) {
                     {"verdict", has_builds ? Json(verdict(report)) : Json()},
                     {"divergence", json_of(report.divergence)},
                     {"cause", cause},
-{"findings", json_of(report.findings)},
+                    {"findings", json_of(report.findings)},
                     {"size", describe_sizes(report)},
                     {"candidates", json_of(report.candidates)},
                     {"seconds", rounded(report.seconds)},

@@ -86,7 +86,7 @@ std::string reproducer_part(const Report& report) {
   if (!report.reproducer) return {};
   return paragraph(fmt::format("Save this as `{}`. {}", report.reproducer_name, state_sentence(report))) +
          fenced("cuda", report.reproducer->text()) + builds_part(report, reproducer_builds(report)) +
-(report.twin ? paragraph("With this change the fault is gone:") + fenced("diff", twin_diff(report)) : "");
+         (report.twin ? paragraph("With this change the fault is gone:") + fenced("diff", twin_diff(report)) : "");
 }
 
 std::string workaround_part(const Report& report) {

@@ -2,12 +2,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
-#include <map>
 
 #include "oracle/diagnosis/cause.h"
 #include "oracle/run/examination.h"
@@ -65,11 +65,11 @@ struct Report {
   bool finished = false;
 
   // Of a reduction only.
-  std::optional<Source> reproducer;  // Without the header comment.
-  std::optional<Source> twin;        // The same with the fault cured.
+  std::optional<Source> reproducer;          // Without the header comment.
+  std::optional<Source> twin;                // The same with the fault cured.
   std::map<std::string, std::string> files;  // That lie beside it, by name.
   bool reproducer_takes_input = false;
-  Behaviour reproducer_debug;        // report_on() gives the compiler and its flags, describe_reproducer() the rest.
+  Behaviour reproducer_debug;  // report_on() gives the compiler and its flags, describe_reproducer() the rest.
   Behaviour reproducer_release;
   bool verified = false;
   std::string subject;

@@ -27,10 +27,12 @@ void name_members(json& record, std::initializer_list<const char*> names) {
 
 // Format 1 stored each record as the list of its members.
 json from_format_1(json report) {
-  name_members(report, {"machine", "divergence", "debug", "release", "notes", "before", "run_arguments", "inputs",
-                        "originals", "cause", "after", "seconds", "finished", "reproducer", "reproducer_debug",
-                        "reproducer_release", "verified", "subject", "guards", "candidates", "passes", "history",
-                        "reproducer_name"});
+  name_members(
+      report,
+      {"machine",          "divergence",         "debug",    "release", "notes",   "before",     "run_arguments",
+       "inputs",           "originals",          "cause",    "after",   "seconds", "finished",   "reproducer",
+       "reproducer_debug", "reproducer_release", "verified", "subject", "guards",  "candidates", "passes",
+       "history",          "reproducer_name"});
   name_members(report["machine"], {"device", "architecture", "gpu", "driver", "debug_nvcc", "release_nvcc", "system"});
   name_members(report["divergence"], {"kind", "failing", "cuda_error", "kernel", "summary", "rate"});
   for (const char* build : {"debug", "release", "reproducer_debug", "reproducer_release"})
@@ -39,7 +41,8 @@ json from_format_1(json report) {
   name_members(report["candidates"], {"proposed", "built", "run", "accepted"});
   for (json& pass : report["passes"]) name_members(pass, {"name", "tries", "successes", "tokens_gained", "seconds"});
   for (json& step : report["history"]) name_members(step, {"seconds", "tokens"});
-  if (const json& finding = report["cause"].at("finding"); !finding.is_null()) report["findings"] = json::array({finding});
+  if (const json& finding = report["cause"].at("finding"); !finding.is_null())
+    report["findings"] = json::array({finding});
   report["reproducer_takes_input"] = report["subject"] != "launch";
   return report;
 }

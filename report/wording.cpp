@@ -8,8 +8,8 @@
 
 #include "oracle/toolchain/both.h"
 #include "report/text.h"
-#include "support/installation.h"
 #include "source/diff.h"
+#include "support/installation.h"
 
 namespace cushrink {
 namespace {
@@ -73,7 +73,8 @@ std::string next_step(const Report& report) {
 }
 
 std::string twin_diff(const Report& report) {
-  return report.twin ? unified_diff(report.reproducer->text(), report.twin->text(), report.reproducer_name, twin_name) : "";
+  return report.twin ? unified_diff(report.reproducer->text(), report.twin->text(), report.reproducer_name, twin_name)
+                     : "";
 }
 
 std::vector<std::string> other_findings(const Report& report) {

@@ -11,7 +11,6 @@
 
 namespace cushrink {
 
-
 Blame blame(const Report& report);
 
 // "Bug in the program: a race in shared memory at minmax.cu:36".

@@ -14,7 +14,8 @@ class Places {
 
   // Between two tokens that touch, `holds_on` chooses the one before.
   std::uint32_t move(std::uint32_t offset, bool holds_on) {
-    const auto next = std::ranges::lower_bound(from_tokens_, offset, {}, [](const Token& token) { return token.range.begin; });
+    const auto next =
+        std::ranges::lower_bound(from_tokens_, offset, {}, [](const Token& token) { return token.range.begin; });
     const bool starts_token = next != from_tokens_.end() && next->range.begin == offset;
     if (next == from_tokens_.begin() && !starts_token) return 0;
     const bool ends_token = next != from_tokens_.begin() && next[-1].range.end == offset;

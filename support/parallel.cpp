@@ -17,12 +17,14 @@ thread_local bool in_arena = false;
 
 struct Arena {
   // TBB counts the main thread, which only waits here.
-  void limit(unsigned threads) { control.emplace(tbb::global_control::max_allowed_parallelism, threads + 1); }
-
+  void limit(unsigned threads) {
+    control.emplace(tbb::global_control::max_allowed_parallelism, threads + 1);
+    arena.emplace(threads, 0);
+  }
   Arena() { limit(std::clamp(usable_cores(), least_by_default, most_threads)); }
 
   std::optional<tbb::global_control> control;
-  tbb::task_arena arena{most_threads, 0};
+  std::optional<tbb::task_arena> arena;
 };
 
 Arena& the_arena() {
@@ -35,7 +37,7 @@ Arena& the_arena() {
 void limit_parallel_work(unsigned threads) { the_arena().limit(std::clamp(threads, 1U, most_threads)); }
 
 void enqueue(std::function<void()> work) {
-  the_arena().arena.enqueue([work = std::move(work)] {
+  the_arena().arena->enqueue([work = std::move(work)] {
     in_arena = true;
     work();
   });

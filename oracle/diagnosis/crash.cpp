@@ -1,12 +1,11 @@
-#include "oracle/diagnosis/experiments.h"
-#include "support/parallel.h"
-#include "support/text.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
+#include "oracle/diagnosis/experiments.h"
+#include "support/parallel.h"
+#include "support/text.h"
 
 namespace cushrink::diagnosis {
 namespace {
@@ -38,8 +37,9 @@ Cause failed_build(const Case& investigated) {
   if (!crashed) {
     std::vector<std::string_view> lines = lines_of(messages);
     std::erase_if(lines, [](std::string_view line) { return !contains_any(line, {"error", "fatal", "undefined"}); });
-    cause.explanation = fmt::format("The {} build fails{}{}. {}", side_name(side), lines.empty() ? "" : " with: ",
-                                    lines.empty() ? "" : lines.front(), cause.explanation);
+    cause.explanation =
+        fmt::format("The {} build fails{}{}. {}", side_name(side),
+                    lines.empty() ? "" : " with: ", lines.empty() ? "" : lines.front(), cause.explanation);
   }
   if (!investigated.failed_build) {
     if (crashed) cause.explanation = "nvcc fails, though each of its stages succeeds when it is run alone.";
@@ -52,8 +52,8 @@ Cause failed_build(const Case& investigated) {
   cause.signature = failure.signature;
   if (crashed) {
     cause.explanation = fmt::format("The {} stage {} ({}). {}", failure.stage,
-                                    failure.kind == CompilerFailure::Kind::hang ? "hangs" : "crashes", failure.signature,
-                                    cause.explanation);
+                                    failure.kind == CompilerFailure::Kind::hang ? "hangs" : "crashes",
+                                    failure.signature, cause.explanation);
   }
   return cause;
 }
@@ -70,7 +70,8 @@ void find_flags_that_compile(const Case& investigated, Cause& cause) {
     return program->executable({.side = Side::release, .flags = shell_split(flags)}).compiled();
   });
   for (std::size_t i = 0; i < choices.size(); i++) {
-    cause.evidence.push_back(fmt::format("With {}, the release build {}.", choices[i], results[i].get() ? "compiles" : "still fails"));
+    cause.evidence.push_back(
+        fmt::format("With {}, the release build {}.", choices[i], results[i].get() ? "compiles" : "still fails"));
     if (results[i].get()) cause.cures.push_back(choices[i]);
   }
 }

@@ -21,7 +21,8 @@ struct Meaning {
   const char* next_step = nullptr;
 };
 
-constexpr const char* correct_the_host = "Correct the host code. -Xcompiler -fsanitize=address,undefined helps to find it.";
+constexpr const char* correct_the_host =
+    "Correct the host code. -Xcompiler -fsanitize=address,undefined helps to find it.";
 
 constexpr Meaning meanings[] = {
     {Cure::same_macros, CauseKind::conditional_code},
@@ -86,9 +87,11 @@ std::vector<std::string> evidence_of(const Case& investigated) {
     if (std::ranges::count(evidence, fact) == 0) evidence.push_back(fact);
   }
   if (examination.findings.empty() && (examination.checked || investigated.fault.checked))
-    evidence.push_back(fmt::format("The checker saw the whole {} and reports nothing.", examination.checked ? "run" : "launch"));
+    evidence.push_back(
+        fmt::format("The checker saw the whole {} and reports nothing.", examination.checked ? "run" : "launch"));
   if (investigated.launch && investigated.fault.is_between_builds())
-    evidence.emplace_back("One launch, run alone on its recorded inputs, gives different results under the two builds.");
+    evidence.emplace_back(
+        "One launch, run alone on its recorded inputs, gives different results under the two builds.");
   for (const auto& [cure, result] : investigated.fault.trials) evidence.push_back(sentence(label(cure), result));
   return evidence;
 }
@@ -168,7 +171,8 @@ Cause first_verdict(const Case& investigated) {
   Cause cause;
   if (fault.finding) {
     cause = cause_of(examination.findings.front());
-  } else if (fault.symptom.kind == Divergence::Kind::launch && (fault.cure == Cure::launch_bounds || fault.is_unexplained())) {
+  } else if (fault.symptom.kind == Divergence::Kind::launch &&
+             (fault.cure == Cure::launch_bounds || fault.is_unexplained())) {
     cause = refused_launch(examination.divergence);
   } else if (!fault.is_unexplained()) {
     cause = cause_of(fault.cure);
@@ -208,7 +212,8 @@ Cause diagnose(const Case& investigated) {
 }
 
 bool is_worth_reconsidering(const Cause& cause) {
-  return (cause.kind == CauseKind::unknown && cause.stage.empty()) || (cause.kind == CauseKind::miscompile && !cause.where);
+  return (cause.kind == CauseKind::unknown && cause.stage.empty()) ||
+         (cause.kind == CauseKind::miscompile && !cause.where);
 }
 
 void reconsider(Cause& cause, const Divergence& original, Testbed& launch) {

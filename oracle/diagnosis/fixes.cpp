@@ -9,7 +9,8 @@
 namespace cushrink::diagnosis {
 namespace {
 
-void add(const Examination& examination, const std::string& summary, const Source& changed, bool removes, Cause& cause) {
+void add(const Examination& examination, const std::string& summary, const Source& changed, bool removes,
+         Cause& cause) {
   const Patch patch = patch_between(examination.source, changed, examination.settings.project_folder);
   if (!patch.text.empty()) cause.fixes.push_back({summary, patch.text, removes, patch.folder});
 }
@@ -24,9 +25,11 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
   if (!program.built(way).succeeded) return false;
   const Testbed::Checked checked = program.check(way);
   if (examination.checked && checked.end != RunEnd::finished) return false;
-  return std::ranges::none_of(findings_in(finding ? finding->view : View::debug, checked.findings), [&](const Finding& left) {
-    return (finding && is_same_finding(left, *finding)) || (!is_race(left.kind) && new_finding({left}, examination.findings));
-  });
+  return std::ranges::none_of(findings_in(finding ? finding->view : View::debug, checked.findings),
+                              [&](const Finding& left) {
+                                return (finding && is_same_finding(left, *finding)) ||
+                                       (!is_race(left.kind) && new_finding({left}, examination.findings));
+                              });
 }
 
 }  // namespace
@@ -63,14 +66,17 @@ void offer_repairs(const Case& investigated, Testbed* program, Cause& cause) {
   if (repair) offer_fix(investigated, program, repair->summary, repair->edit, cause);
 
   // The usual advice for a race within a warp is worth knowing for what it is.
-  if (!program || !examination.divergence.exists() || !finding.launch || finding.relation != emulator::Finding::Relation::lanes) return;
+  if (!program || !examination.divergence.exists() || !finding.launch ||
+      finding.relation != emulator::Finding::Relation::lanes)
+    return;
   const std::optional<Syntax> syntax = syntax_of(*program);
   std::vector<Finding> races = examination.findings;
   std::erase_if(races, [&](const Finding& race) { return race.kind != finding.kind || !race.launch; });
   const Repair hiding = syntax ? make_volatile(*syntax, races) : Repair{};
   if (hiding.edit.replacements.empty()) return;
   const CureResult result = try_change({{.sites = {{.edit = hiding.edit}}}}, builds_of(examination, *program));
-  if (result == CureResult::cures) add(examination, hiding.summary, examination.source.apply(hiding.edit), false, cause);
+  if (result == CureResult::cures)
+    add(examination, hiding.summary, examination.source.apply(hiding.edit), false, cause);
 }
 
 }  // namespace cushrink::diagnosis

@@ -32,7 +32,9 @@ std::optional<Origin> line_at(const Source& source, std::uint32_t offset) {
   return origin.line > 0 ? std::optional(origin) : std::nullopt;
 }
 
-std::optional<Syntax> syntax_of(const Testbed& testbed) { return parse(testbed.source(), dialect_of(testbed.settings())); }
+std::optional<Syntax> syntax_of(const Testbed& testbed) {
+  return parse(testbed.source(), dialect_of(testbed.settings()));
+}
 
 std::optional<std::size_t> find_needed_site(const Remedy& remedy, const Builds& builds) {
   const std::size_t all = remedy.sites.size();
@@ -47,7 +49,8 @@ std::optional<std::size_t> find_needed_site(const Remedy& remedy, const Builds& 
     for (std::size_t step = 1; step <= steps; step++) counts.push_back(too_few + gap * step / (steps + 1));
     if (enough > all) counts.back() = all;
     const auto trials = start_each(counts, [&](std::size_t count) { return cures(remedy, 0, count, builds); });
-    const auto cured = static_cast<std::size_t>(std::ranges::find(trials, true, [](auto& trial) { return trial.get(); }) - trials.begin());
+    const auto cured = static_cast<std::size_t>(
+        std::ranges::find(trials, true, [](auto& trial) { return trial.get(); }) - trials.begin());
     if (cured > 0) too_few = counts[cured - 1];
     if (cured < counts.size()) enough = counts[cured];
   }
@@ -61,8 +64,9 @@ std::optional<Edit> locate(Remedy remedy, std::string_view label, const Builds& 
   if (!needed) return {};
   cause.where = line_at(source, remedy.sites[*needed].offset);
   if (cause.where && remedy.sites.size() > 1) {
-    cause.evidence.push_back(sentence(fmt::format("{} as far as {}", label, describe(*cause.where)), CureResult::cures) +
-                             " Short of that line, they differ.");
+    cause.evidence.push_back(
+        sentence(fmt::format("{} as far as {}", label, describe(*cause.where)), CureResult::cures) +
+        " Short of that line, they differ.");
   }
   if (remedy.fix.empty()) return {};
   if (remedy.is_due_everywhere) return remedy.edit();

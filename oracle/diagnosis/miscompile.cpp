@@ -1,9 +1,9 @@
-#include "oracle/diagnosis/experiments.h"
-
-#include <algorithm>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "oracle/diagnosis/doubts.h"
+#include "oracle/diagnosis/experiments.h"
 #include "source/tokens.h"
 
 namespace cushrink::diagnosis {
@@ -40,8 +40,9 @@ Remedy hide_values(const Syntax& syntax) {
 }
 
 Cause undecided(const Doubt& doubt) {
-  return {.explanation = "No experiment names the cause, and the evidence does not convict the compiler: " + doubt.reason,
-          .next_step = doubt.next_step};
+  return {
+      .explanation = "No experiment names the cause, and the evidence does not convict the compiler: " + doubt.reason,
+      .next_step = doubt.next_step};
 }
 
 }  // namespace
@@ -54,6 +55,9 @@ Cause judge_compiler(const Fault& fault, Testbed& launch, const Divergence& orig
   const std::string ptx = launch.built(fault.ways(launch).release).ptx;
   if (const std::optional<Doubt> doubt = reason_to_doubt(fault, original, ptx)) return undecided(*doubt);
   const bool on_gpu = fault.contrast == Contrast::builds_on_gpu;
+  // The PTX has settled all that.
+  const std::optional<Syntax> syntax = on_gpu ? std::nullopt : syntax_of(launch);
+  if (const std::optional<Doubt> doubt = syntax ? unspecified_in(*syntax) : std::nullopt) return undecided(*doubt);
   Cause cause = cause_of(CauseKind::miscompile);
   cause.stage = on_gpu ? "ptxas" : "nvvm";
   cause.explanation += on_gpu ? " The PTX is right, and the machine code that ptxas makes of it is wrong."

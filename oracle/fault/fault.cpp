@@ -72,7 +72,8 @@ Builds Fault::builds(Testbed& testbed) const {
 }
 
 CUSHRINK_STORED(CureTrial, cure, result)
-CUSHRINK_STORED(Fault, contrast, symptom, gpu_shows_it, ptx_agrees, witnessed, finding, findings, warnings, ignores_warnings, cure, trials,
-                recursion_ends, repair, carries_repair, twin_findings, ending, refused, checked, sanitized)
+CUSHRINK_STORED(Fault, contrast, symptom, gpu_shows_it, ptx_agrees, witnessed, finding, findings, warnings,
+                ignores_warnings, cure, trials, recursion_ends, repair, carries_repair, twin_findings, ending, refused,
+                checked, sanitized)
 
 }  // namespace cushrink

@@ -20,7 +20,8 @@ struct Fault {
   Divergence symptom;
   bool gpu_shows_it = false;  // As the emulator does.
   bool ptx_agrees = false;    // On the emulator, though the builds differ on the GPU.
-  // The build whose result a third party confirms: the emulator for the GPU's runs, and Clang's code for the emulator's.
+  // The build whose result a third party confirms: the emulator for the GPU's runs, and Clang's code for the
+  // emulator's.
   std::optional<Side> witnessed;
 
   std::optional<Finding> finding;

@@ -32,7 +32,9 @@ bool is_float_product(const Node& node) {
          (node.is(Kind::binary) || !left->flags.has_effects);
 }
 
-bool debug_may_fuse(const Settings& settings) { return !has_flag(nvcc_flags(settings, Side::debug), {"--device-debug"}); }
+bool debug_may_fuse(const Settings& settings) {
+  return !has_flag(nvcc_flags(settings, Side::debug), {"--device-debug"});
+}
 
 Change without_fusing(const Settings& settings) {
   Change change;

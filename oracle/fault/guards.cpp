@@ -43,7 +43,8 @@ Objection drift(const Fault& fault, View view, std::vector<Finding> found) {
   });
   // A race brings other races, and reads of what is not yet written. The twin shows that it is their cause.
   std::erase_if(found, [&](const Finding& finding) {
-    return fault.carries_repair && (is_race(finding.kind) || finding.kind == emulator::Finding::Kind::uninitialised_read);
+    return fault.carries_repair &&
+           (is_race(finding.kind) || finding.kind == emulator::Finding::Kind::uninitialised_read);
   });
   if (Objection objection = unless_known(found, fault.findings, "it")) return objection;
   return is_kept ? Objection() : Verdict{no_fault, "it lost the " + describe(*fault.finding)};
@@ -59,7 +60,8 @@ Objection debug_build_fails(const Fault& fault, Testbed& testbed) {
   const Way way = fault.way(View::debug);
   if (Objection objection = unless_built(testbed, way)) return objection;
   for (const std::string& warning : testbed.built(way).warnings) {
-    if (!fault.ignores_warnings && !fault.warnings.contains(warning)) return unless(false, "it has a new warning about " + warning);
+    if (!fault.ignores_warnings && !fault.warnings.contains(warning))
+      return unless(false, "it has a new warning about " + warning);
   }
   return {};
 }
@@ -82,7 +84,8 @@ Objection twin_has_fault(const Fault& fault, Testbed& testbed) {
   const bool ends = checked.end == RunEnd::finished || (checked.end == RunEnd::unknown && !fault.checked);
   if (!ends || !fault.is_between_builds()) return unless(ends, "its twin does not run to the end");
   const Both<Way> ways = fault.ways(testbed);
-  return unless_agreed(testbed, of_twin(ways.debug, testbed), of_twin(ways.release, testbed), "its twin's builds differ");
+  return unless_agreed(testbed, of_twin(ways.debug, testbed), of_twin(ways.release, testbed),
+                       "its twin's builds differ");
 }
 
 Objection symptom_is_gone(const Fault& fault, Testbed& testbed) {
@@ -171,11 +174,13 @@ Objection cure_changed(const Fault& fault, Testbed& testbed) {
   if (fault.cure != Cure::none) cures.push_back(fault.cure);
   const std::vector<CureTrial> trials = try_cures(cures, fault.builds(testbed));
   for (const auto& [cure, result] : trials) {
-    if (result == CureResult::inconclusive) return Verdict{inconclusive, fmt::format("it cannot be run {}", label(cure))};
+    if (result == CureResult::inconclusive)
+      return Verdict{inconclusive, fmt::format("it cannot be run {}", label(cure))};
     if (result == CureResult::cures)
       return unless(cure == fault.cure, fmt::format("the builds now agree {}", label(cure)));
   }
-  return fault.cure == Cure::none ? Objection() : unless(false, fmt::format("the builds no longer agree {}", label(fault.cure)));
+  return fault.cure == Cure::none ? Objection()
+                                  : unless(false, fmt::format("the builds no longer agree {}", label(fault.cure)));
 }
 
 Objection has_become_rare(const Fault& fault, Testbed& testbed) {
@@ -202,7 +207,8 @@ Objection cannot_be_repaired(const Fault& fault, Testbed& testbed) {
 Objection sanitizer_objects(const Fault& fault, Testbed& testbed) {
   const std::optional<std::vector<Finding>> found = testbed.sanitize();
   if (found) return drift(fault, View::compute_sanitizer, *found);
-  return fault.is_seen_in(View::compute_sanitizer) ? Verdict{inconclusive, "compute-sanitizer did not finish"} : Objection();
+  return fault.is_seen_in(View::compute_sanitizer) ? Verdict{inconclusive, "compute-sanitizer did not finish"}
+                                                   : Objection();
 }
 
 enum class Pace {
@@ -228,7 +234,8 @@ std::string symptom_phrase(const Fault& fault) {
 }
 
 std::string finding_phrase(const Fault& fault) {
-  const char* nothing_new = fault.checked ? "the checker finds nothing new" : "the checker finds nothing new, as far as it can run";
+  const char* nothing_new =
+      fault.checked ? "the checker finds nothing new" : "the checker finds nothing new, as far as it can run";
   if (!fault.finding) return nothing_new;
   const char* what = is_race(fault.finding->kind) ? " with both its statements and the relation of its threads" : "";
   return fmt::format("the {} stays{}, and {}", describe(*fault.finding), what, nothing_new);
@@ -281,8 +288,9 @@ constexpr Guard table[] = {
        return when(fault.is_between_builds(), is_costly ? Pace::slow_of_code : Pace::slow);
      },
      [](const Fault& fault) {
-       return fault.cure == Cure::none ? "no other cause explains the difference"
-                                       : fmt::format("the builds still agree {}, and no other cause explains it", label(fault.cure));
+       return fault.cure == Cure::none
+                  ? "no other cause explains the difference"
+                  : fmt::format("the builds still agree {}, and no other cause explains it", label(fault.cure));
      }},
     {has_become_rare,
      [](const Fault& fault, const Settings&) {
@@ -292,8 +300,9 @@ constexpr Guard table[] = {
      },
      [](const Fault& fault) {
        if (fault.symptom.rate == 1) return std::string("both builds show it on the GPU");
-       return fmt::format("about as frequent as the original's {:.0f}% of runs, by a sequential test with {:.0f}% error",
-                          100 * fault.symptom.rate, 100 * flaky_error);
+       return fmt::format(
+           "about as frequent as the original's {:.0f}% of runs, by a sequential test with {:.0f}% error",
+           100 * fault.symptom.rate, 100 * flaky_error);
      }},
     {witness_objects, [](const Fault& fault, const Settings&) { return when(fault.witnessed.has_value(), Pace::slow); },
      [](const Fault& fault) -> std::string {
@@ -335,8 +344,9 @@ Verdict in_turn(const Fault& fault, Testbed& testbed, const Chosen& chosen) {
 }  // namespace
 
 Verdict Guards::quick(Testbed& testbed) const {
-  return in_turn(fault_, testbed,
-                 [&](const Guard& guard, Pace pace) { return pace == Pace::quick || (promoted_ & bit_of(guard)) != 0; });
+  return in_turn(fault_, testbed, [&](const Guard& guard, Pace pace) {
+    return pace == Pace::quick || (promoted_ & bit_of(guard)) != 0;
+  });
 }
 
 Verdict Guards::on_data(Testbed& testbed) const {
@@ -361,7 +371,8 @@ Verdict Guards::thorough(Testbed& testbed) {
 }
 
 bool Guards::need_program(const Settings& settings) const {
-  return std::ranges::any_of(table, [&](const Guard& guard) { return pace_of(guard, fault_, settings) == Pace::whole_program; });
+  return std::ranges::any_of(
+      table, [&](const Guard& guard) { return pace_of(guard, fault_, settings) == Pace::whole_program; });
 }
 
 std::vector<std::string> Guards::phrases(const Settings& settings) const {

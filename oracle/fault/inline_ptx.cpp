@@ -85,7 +85,8 @@ Edit inline_function_around(const Source& source, const std::vector<Token>& toke
   return Edit::insert(specifier->range.end, " __forceinline__");
 }
 
-Edit declare_everything(const Source& source, const std::vector<Token>& tokens, const AsmStatement& statement, bool any_takes_carry) {
+Edit declare_everything(const Source& source, const std::vector<Token>& tokens, const AsmStatement& statement,
+                        bool any_takes_carry) {
   const bool passes_carry = any_takes_carry && std::ranges::any_of(statement.code, sets_carry);
   const bool uses_memory = std::ranges::any_of(statement.code, touches_memory);
   Edit edit;
@@ -109,8 +110,7 @@ std::optional<Change> declared_asm(const Builds& builds) {
   const std::vector<Token> tokens = code_tokens(source);
   const std::vector<AsmStatement> statements = read_asm_statements(tokens);
   const bool any_takes_carry = std::ranges::any_of(statements, takes_carry);
-  Remedy remedy{.fix = "Declare what the asm statement uses",
-                .is_due_everywhere = true};
+  Remedy remedy{.fix = "Declare what the asm statement uses", .is_due_everywhere = true};
   for (const AsmStatement& statement : statements) {
     Edit edit = declare_everything(source, tokens, statement, any_takes_carry);
     if (!edit.replacements.empty()) remedy.sites.push_back({statement.keyword.begin, std::move(edit)});

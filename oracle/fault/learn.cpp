@@ -37,7 +37,8 @@ class Learner {
 
     learn_symptom();
     // A store of what is already there explains no difference.
-    const bool has_suspect = !suspects.empty() && (lead_.insists || !suspects.front().is_harmless() || !fault_.exists());
+    const bool has_suspect =
+        !suspects.empty() && (lead_.insists || !suspects.front().is_harmless() || !fault_.exists());
     if (has_suspect && !has_rival(suspects.front())) return with_finding(suspects.front());
     if (!fault_.exists()) return {};
     if (fault_.cure == Cure::none) learn_cure(cures_in_order());
@@ -85,7 +86,8 @@ class Learner {
     if (!changed.symptom.exists() || changed.symptom.kind == Divergence::Kind::launch) return false;
     if (contrast == Contrast::builds_on_emulator) {
       const std::vector<CureTrial> trials = try_cures(rounding, changed.builds(testbed_));
-      if (std::ranges::any_of(trials, [](auto& trial) { return trial.result != CureResult::does_not_cure; })) return false;
+      if (std::ranges::any_of(trials, [](auto& trial) { return trial.result != CureResult::does_not_cure; }))
+        return false;
       if (twin) ways.debug.source = ways.release.source = twin;
       const std::optional<Divergence> left = twin ? testbed_.compare(ways.debug, ways.release) : Divergence{};
       if (!left || left->exists()) return false;
@@ -127,8 +129,8 @@ class Learner {
     for (const Finding& race : suspects) {
       if (!is_real_race(race)) continue;
       const bool is_removed = best && best->repair && std::ranges::none_of(best->fault.twin_findings, [&](auto& left) {
-        return is_same_finding(left, race);
-      });
+                                return is_same_finding(left, race);
+                              });
       if (is_removed) continue;
       Learnt learnt = with_race(race);
       if (!best || merit(learnt.fault) > merit(best->fault)) best = std::move(learnt);
@@ -143,7 +145,8 @@ class Learner {
 
   Divergence measure_on_gpu() const {
     const auto trial = [&] {
-      return testbed_.compare(plain_way(settings_, Side::debug), plain_way(settings_, Side::release)).value_or(Divergence{});
+      return testbed_.compare(plain_way(settings_, Side::debug), plain_way(settings_, Side::release))
+          .value_or(Divergence{});
     };
     const bool flaky = lead_.divergence.rate < 1;
     Fault seen{.symptom = trial()};
@@ -183,7 +186,8 @@ class Learner {
 
   void learn_cure(std::span<const Cure> cures) {
     fault_.trials = try_cures(cures, fault_.builds(testbed_));
-    if (!fault_.trials.empty() && fault_.trials.back().result == CureResult::cures) fault_.cure = fault_.trials.back().cure;
+    if (!fault_.trials.empty() && fault_.trials.back().result == CureResult::cures)
+      fault_.cure = fault_.trials.back().cure;
   }
 
   // Rounding that accounts for the whole difference leaves nothing to the finding. Faulty inline PTX can look like an
@@ -202,7 +206,8 @@ class Learner {
 
   Learnt with_finding(const Finding& finding) {
     fault_.finding = finding;
-    if (finding.view == View::compute_sanitizer) return fault_.is_between_builds() || testbed_.is_whole_program() ? Learnt{fault_} : Learnt{};
+    if (finding.view == View::compute_sanitizer)
+      return fault_.is_between_builds() || testbed_.is_whole_program() ? Learnt{fault_} : Learnt{};
     // For a finding the emulator is the judge.
     fault_.gpu_shows_it = fault_.ptx_agrees = false;
     fault_.contrast = Contrast::none;
@@ -224,7 +229,8 @@ class Learner {
     if (!(on_gpu ? fault_.checked : fault_.sanitized) || fault_.symptom.rate < 1) return;
     const Both<Way> ways = fault_.ways(testbed_);
     for (const Side side : {fault_.symptom.sound_side(), other(fault_.symptom.sound_side())}) {
-      const std::optional<Divergence> seen = testbed_.compare(fault_.way(on_gpu ? View::debug : View::clang), ways[side]);
+      const std::optional<Divergence> seen =
+          testbed_.compare(fault_.way(on_gpu ? View::debug : View::clang), ways[side]);
       if (!seen || seen->exists() || seen->both_fail) continue;
       fault_.witnessed = side;
       return;

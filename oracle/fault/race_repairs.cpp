@@ -1,7 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
-#include <fmt/format.h>
 
 #include "oracle/fault/changes.h"
 #include "oracle/fault/repairs.h"
@@ -103,8 +104,8 @@ Edit make_flag_atomic(const Syntax& syntax, const std::vector<Finding>& races) {
         if (read.usage != Usage::read || !read.flags.is_lvalue || !read.type.is_integer()) continue;
         return as_call(call_on("__threadfence(), atomicExch", *write->children.front(), false), *write,
                        write->child(Role::right), false) +
-               Edit::insert(read.range.begin, call_on("atomicAdd", read, false)) + Edit::insert(read.range.end, ", 0)") +
-               Edit::insert(loop->range.end, " __threadfence();");
+               Edit::insert(read.range.begin, call_on("atomicAdd", read, false)) +
+               Edit::insert(read.range.end, ", 0)") + Edit::insert(loop->range.end, " __threadfence();");
       }
     }
   }
@@ -132,12 +133,14 @@ std::vector<Repair> fences(const Syntax& syntax, const std::vector<Finding>& rac
   std::vector<Repair> repairs = at_each_place(syntax, races, "Add __threadfence()", "__threadfence();");
   const std::size_t singles = std::min<std::size_t>(repairs.size(), 6);
   for (std::size_t i = 0; i < singles; i++) {
-    for (std::size_t j = 0; j < i; j++) repairs.push_back({repairs[i].summary, repairs[i].edit + repairs[j].edit, repairs[i].core});
+    for (std::size_t j = 0; j < i; j++)
+      repairs.push_back({repairs[i].summary, repairs[i].edit + repairs[j].edit, repairs[i].core});
   }
   return repairs;
 }
 
-std::vector<Repair> waits(const Syntax& syntax, const std::vector<Finding>& races, const char* summary, const char* ptx) {
+std::vector<Repair> waits(const Syntax& syntax, const std::vector<Finding>& races, const char* summary,
+                          const char* ptx) {
   return at_each_place(syntax, races, summary, fmt::format(R"(asm volatile("{}" ::: "memory");)", ptx));
 }
 
@@ -151,7 +154,8 @@ std::vector<Repair> barriers(const Syntax& syntax, const std::vector<Finding>& r
 std::vector<Repair> by_detail(const Syntax& syntax, const std::vector<Finding>& races) {
   switch (races.front().detail) {
     case Detail::non_coherent_load:
-      return {{"Load it with __ldcg", respelling(syntax, [](std::string_view word) { return word == "__ldg" ? "__ldcg" : ""; })}};
+      return {{"Load it with __ldcg",
+               respelling(syntax, [](std::string_view word) { return word == "__ldg" ? "__ldcg" : ""; })}};
     case Detail::narrow_scope:
       return {{"Widen the scope to the device", respelling(syntax, with_wider_scope)}};
     case Detail::missing_fence:
@@ -159,7 +163,8 @@ std::vector<Repair> by_detail(const Syntax& syntax, const std::vector<Finding>& 
     case Detail::missing_copy_wait:
       return waits(syntax, races, "Wait for the asynchronous copies", "cp.async.wait_all;");
     case Detail::missing_bulk_wait:
-      return waits(syntax, races, "Wait for the bulk copies", "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;");
+      return waits(syntax, races, "Wait for the bulk copies",
+                   "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;");
     case Detail::missing_wgmma_wait:
       return waits(syntax, races, "Wait for the matrix products", "wgmma.wait_group.sync.aligned 0;");
     case Detail::missing_proxy_fence:
@@ -187,7 +192,8 @@ Repair make_volatile(const Syntax& syntax, const std::vector<Finding>& races) {
 std::vector<Repair> race_repairs(const Syntax& syntax, const Finding& race, const std::vector<Finding>& findings) {
   std::vector<Finding> races{race};
   std::ranges::copy_if(findings, std::back_inserter(races), [&](const Finding& other) {
-    return is_race(other.kind) && !other.is_harmless() && (other.kernel == race.kernel || other.kind == emulator::Finding::Kind::stream_race);
+    return is_race(other.kind) && !other.is_harmless() &&
+           (other.kernel == race.kernel || other.kind == emulator::Finding::Kind::stream_race);
   });
   if (race.kind == emulator::Finding::Kind::stream_race)
     return at_each_place(syntax, races, "Wait for the earlier work", "cudaDeviceSynchronize();");

@@ -1,9 +1,9 @@
 #include "oracle/fault/repairs.h"
 
-#include <algorithm>
-#include <set>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
 
 namespace cushrink {
 namespace {
@@ -25,7 +25,7 @@ std::vector<Repair> initialise(const Nodes& line) {
   for (const Node* variable : variables_in(line)) {
     if (variable->child(Role::initialiser) || variable->flags.is_static) continue;
     repairs.push_back({"Initialise " + variable->name,
-                        Edit::insert(variable->range.end, variable->type.is_arithmetic() ? " = 0" : " = {}")});
+                       Edit::insert(variable->range.end, variable->type.is_arithmetic() ? " = 0" : " = {}")});
   }
   return repairs;
 }

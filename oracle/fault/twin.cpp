@@ -51,7 +51,8 @@ std::optional<Twin> find_twin(Testbed& testbed, const Fault& fault) {
   std::vector<Repair> repairs = repairs_for(*syntax, *own, findings);
   std::erase_if(repairs, [&](const Repair& repair) {
     // A launch on its own has no say in its `main`.
-    return repair.edit.replacements.empty() || (own->kind == emulator::Finding::Kind::stack_overflow && !testbed.is_whole_program());
+    return repair.edit.replacements.empty() ||
+           (own->kind == emulator::Finding::Kind::stack_overflow && !testbed.is_whole_program());
   });
   std::optional<Twin> best;
   const std::size_t width = std::max(testbed.settings().jobs, 1U);

@@ -89,7 +89,8 @@ std::optional<Divergence> LaunchTestbed::compare(const Way& reference, const Way
   const auto first = run(reference);
   if (first->end == End::unsupported) return {};
   const auto second = run(other);
-  if (reference.on_gpu != other.on_gpu && (first->inexact || second->inexact)) return {};
+  // An approximation has no one right result for a witness to confirm.
+  if ((reference.on_gpu != other.on_gpu || reference.by_clang) && (first->inexact || second->inexact)) return {};
   return launch::compare(*first, *second, launch_, settings().tolerance);
 }
 

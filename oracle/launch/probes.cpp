@@ -47,8 +47,8 @@ std::string with_probes(std::string_view text, const Nodes& watched) {
 
 }  // namespace
 
-std::optional<Profile> profile_launch(LaunchWorkers& workers, Compiler compiler, std::uint64_t budget, const Syntax& syntax,
-                                      const Harness& harness, const TypedLaunch& launch) {
+std::optional<Profile> profile_launch(LaunchWorkers& workers, Compiler compiler, std::uint64_t budget,
+                                      const Syntax& syntax, const Harness& harness, const TypedLaunch& launch) {
   // A probe hides that its value is a constant, which a null pointer or a narrowing initialiser needs.
   for (const bool constants_too : {true, false}) {
     Nodes watched;

@@ -91,8 +91,10 @@ Edit with_attributes(const Source& candidate, const Harness& harness, const Surr
   const std::string attribute =
       surroundings.cooperative
           ? "cudaLaunchAttribute attribute{cudaLaunchAttributeCooperative};\nattribute.val.cooperative = 1;"
-          : fmt::format("cudaLaunchAttribute attribute{{cudaLaunchAttributeClusterDimension}};\n"
-                        "attribute.val.clusterDim = {{{}, {}, {}}};", x, y, z);
+          : fmt::format(
+                "cudaLaunchAttribute attribute{{cudaLaunchAttributeClusterDimension}};\n"
+                "attribute.val.clusterDim = {{{}, {}, {}}};",
+                x, y, z);
   return Edit::replace({harness.launch.begin, arguments},
                        Snippet(attribute + "\ncudaLaunchConfig_t config{") + Range{open + 3, close} +
                            ("};\nconfig.attrs = &attribute, config.numAttrs = 1;\ncudaLaunchKernelEx(&config, " +
@@ -138,7 +140,8 @@ Source complete(const Source& candidate, const Harness& harness, const HostEpilo
 
 DataFiles data_files(const Harness& harness, const HostEpilogue& epilogue) {
   DataFiles files;
-  for (const Harness::Store& store : loaded_stores(harness)) files[data_file_name] += epilogue.surroundings.files.at(store.file);
+  for (const Harness::Store& store : loaded_stores(harness))
+    files[data_file_name] += epilogue.surroundings.files.at(store.file);
   return files;
 }
 

@@ -74,7 +74,8 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
   for (const auto& [kernel, gap] : gaps) {
     const std::string name = name_without_parameters(kernel);
     samples.checked += gap.empty();
-    if (!gap.empty()) samples.missed.push_back(fmt::format("{} was not checked: {}.", name.substr(0, name.find('<')), gap));
+    if (!gap.empty())
+      samples.missed.push_back(fmt::format("{} was not checked: {}.", name.substr(0, name.find('<')), gap));
   }
   return samples;
 }

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "oracle/toolchain/gpu_stand_in.h"
+#include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/nvrtc_options.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/installation.h"
-#include "oracle/toolchain/gpu_stand_in.h"
-#include "oracle/toolchain/nvcc_options.h"
 
 namespace cushrink::launch {
 namespace {
@@ -103,7 +103,8 @@ Code LaunchWorkers::compile(Compiler compiler, const std::string& text, const st
   return code;
 }
 
-Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build) {
+Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& text, const std::string& kernel,
+                                       const Build& build) {
   if (!nvrtc_options(flags_of(build))) return compile_with_nvcc(with_use_of(kernel, text), build);
 
   CompileRequest request{text, kernel, *nvrtc_options(flags_of(build))};
@@ -119,7 +120,8 @@ Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& tex
   }
   if (compiler == Compiler::minimal_nvrtc) request.options.emplace_back("-minimal");
   if (compiler == Compiler::lenient_nvrtc) request.options.emplace_back("-default-device");
-  return unpack<Code>(cpu_workers_.ask(encode(request), cpu_time_limit)).value_or(Code{.log = "NVRTC crashed", .crashed = true});
+  return unpack<Code>(cpu_workers_.ask(encode(request), cpu_time_limit))
+      .value_or(Code{.log = "NVRTC crashed", .crashed = true});
 }
 
 Code LaunchWorkers::compile_with_nvcc(const std::string& text, const Build& build) const {
@@ -147,7 +149,8 @@ TypedLaunch LaunchWorkers::stage(const Code& code, std::size_t most_bytes) {
       .value_or(TypedLaunch{.refusal = "its main stopped the emulator"});
 }
 
-Outcome LaunchWorkers::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check, EmulatorOptions options) {
+Outcome LaunchWorkers::emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check,
+                               EmulatorOptions options) {
   const std::string request =
       encode(RunRequest{{true, code.log, code.ptx}, launch.launch, launch.elements, budget, check, options});
   return unpack<Outcome>(cpu_workers_.ask(request, cpu_time_limit))

@@ -44,7 +44,8 @@ class LaunchWorkers {
 
   Code compile(Compiler compiler, const std::string& text, const std::string& kernel, const Build& build);
   TypedLaunch stage(const Code& code, std::size_t most_bytes);
-  Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check, EmulatorOptions options = {});
+  Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check,
+                  EmulatorOptions options = {});
   // A GPU runs one kernel at a time, so a hang is never another candidate's doing.
   Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit);
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "oracle/toolchain/nvcc_options.h"
-#include "support/text.h"
 #include "source/tokens.h"
+#include "support/text.h"
 
 namespace cushrink {
 namespace {
@@ -156,7 +156,9 @@ Settings for_one_launch(Settings settings, const Source& reproducer) {
     if (!flag.option || flag.is("--library") || flag.is("--library-path") || flag.is("--linker-options")) return true;
     if (has_headers || has_flag(settings.common_flags, {"--pre-include"})) return false;
     if (flag.is("--define-macro") || flag.is("--undefine-macro")) return std::ranges::all_of(flag.values, is_unused);
-    const auto is_for_host = [](const std::string& value) { return value.starts_with("-W") || value == "-fopenmp" || value == "-fPIC"; };
+    const auto is_for_host = [](const std::string& value) {
+      return value.starts_with("-W") || value == "-fopenmp" || value == "-fPIC";
+    };
     return flag.is("--include-path") || flag.is("--system-include") ||
            (flag.is("--compiler-options") && std::ranges::all_of(flag.values, is_for_host));
   };

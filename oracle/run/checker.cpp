@@ -43,7 +43,8 @@ bool computes_differently(Testbed& testbed) {
 }  // namespace
 
 Way checked_way(View view) {
-  return {.side = view == View::release ? Side::release : Side::debug, .by_clang = view == View::clang, .checked = true};
+  return {
+      .side = view == View::release ? Side::release : Side::debug, .by_clang = view == View::clang, .checked = true};
 }
 
 std::vector<Finding> findings_in(View view, std::vector<Finding> findings) {
@@ -71,7 +72,8 @@ Check check_every_view(Testbed& testbed) {
   const auto sides = for_both([&](Side side) { return check_side(testbed, side, refused[side]); });
   Check check{.ending = sides.debug.end, .complete = true};
   for (const Side side : both_sides) {
-    merge_findings(check.findings, findings_in(side == Side::debug ? View::debug : View::release, sides[side].findings));
+    merge_findings(check.findings,
+                   findings_in(side == Side::debug ? View::debug : View::release, sides[side].findings));
     if (refused[side]) check.refused = side;
     if (sides[side].end == RunEnd::unknown && std::exchange(check.complete, false)) {
       check.gaps.push_back(
@@ -81,7 +83,8 @@ Check check_every_view(Testbed& testbed) {
   const Testbed::Checked& clang = by_clang.get();
   check.sanitized = clang.end != RunEnd::unknown;
   if (check.complete && !check.sanitized)
-    check.gaps.push_back(fmt::format("Signed overflow, shifts and array bounds were not fully checked: {}.", clang.gap));
+    check.gaps.push_back(
+        fmt::format("Signed overflow, shifts and array bounds were not fully checked: {}.", clang.gap));
   // NVVM folds some uninitialised reads away even under -G, and Clang keeps them all. But its own checks also branch on
   // values that the program never uses, so these count only where nothing else explains a difference.
   std::vector<Finding> more = findings_in(View::clang, clang.findings);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "source/symbol_name.h"
-#include "support/text.h"
 #include "support/stored.h"
+#include "support/text.h"
 
 namespace cushrink {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdio>
 
 #include "oracle/toolchain/both.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/text.h"
-#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {

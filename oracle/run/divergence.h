@@ -25,7 +25,7 @@ struct Divergence {
   Both<std::string> bad_endings;  // Of a process that did not exit with 0.
   bool same_data = false;         // The device gave both runs the same results.
   bool only_timings = false;      // Every number that differs stands beside a word such as "ms" or "speed".
-  bool only_rounding = false;  // Only floating-point numbers differ, and within rounding_tolerance.
+  bool only_rounding = false;     // Only floating-point numbers differ, and within rounding_tolerance.
   bool both_fail = false;         // Both hang or fault, so their agreement says nothing.
 
   bool exists() const { return kind != Kind::none; }

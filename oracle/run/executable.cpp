@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <csignal>
-#include <utility>
 #include <regex>
+#include <utility>
 
+#include "emulator/runtime/protocol.h"
 #include "oracle/toolchain/both.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/text.h"
-#include "oracle/toolchain/gpu_stand_in.h"
-#include "emulator/runtime/protocol.h"
 
 namespace cushrink {
 namespace {

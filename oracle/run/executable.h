@@ -17,9 +17,9 @@ struct Executable {
   std::shared_ptr<const ScratchFolder> folder;
   std::vector<std::string> command;  // Builds it by hand.
   ProcessResult compiler;
-  fs::path program;    // Empty if there is nothing to run: the build failed, or the input or the flags stop short.
-  fs::path ptx;        // Empty if the build made none.
-  fs::path ptxas_log;  // For emulator/resources.h.
+  fs::path program;       // Empty if there is nothing to run: the build failed, or the input or the flags stop short.
+  fs::path ptx;           // Empty if the build made none.
+  fs::path ptxas_log;     // For emulator/resources.h.
   fs::path stand_in_ptx;  // Of oracle/toolchain/gpu_stand_in.h.
   bool prints_on_device = false;
   bool reads_clock = false;

@@ -50,15 +50,24 @@ emulator::Dim3 decode_index(const nlohmann::json& json) { return {json.at("x"), 
 
 nlohmann::json encode(const Access& access) {
   nlohmann::json json = encode(access.origin);
-  json.update(
-      {{"offset", access.offset}, {"block", encode(access.block)}, {"thread", encode(access.thread)}, {"writes", access.writes}, {"atomic", access.atomic}});
+  json.update({{"offset", access.offset},
+               {"block", encode(access.block)},
+               {"thread", encode(access.thread)},
+               {"writes", access.writes},
+               {"atomic", access.atomic}});
   json["nearby"] = nlohmann::json::array();
   for (const Origin& origin : access.nearby) json["nearby"].push_back(encode(origin));
   return json;
 }
 
 Access decode_access(const nlohmann::json& json) {
-  Access access{json.at("offset"), decode_origin(json), {}, decode_index(json.at("block")), decode_index(json.at("thread")), json.at("writes"), json.value("atomic", false)};
+  Access access{json.at("offset"),
+                decode_origin(json),
+                {},
+                decode_index(json.at("block")),
+                decode_index(json.at("thread")),
+                json.at("writes"),
+                json.value("atomic", false)};
   for (const auto& origin : json.at("nearby")) access.nearby.push_back(decode_origin(origin));
   return access;
 }
@@ -73,12 +82,16 @@ std::vector<Finding> locate(const std::vector<emulator::Finding>& findings, cons
     std::optional<Access> other = finding.other ? locate(*finding.other, source, name) : std::nullopt;
     if (!access || (other && finding.kind == Kind::uninitialised_read)) std::swap(access, other);
     if (!access) continue;
-    located.push_back({finding.kind, finding.message, finding.kernel, *access, other, finding.relation, finding.same_value, finding.detail, finding.warning});
+    located.push_back({finding.kind, finding.message, finding.kernel, *access, other, finding.relation,
+                       finding.same_value, finding.detail, finding.warning});
   }
   return located;
 }
 
-bool is_race(Kind kind) { return kind == Kind::shared_race || kind == Kind::global_race || kind == Kind::async_race || kind == Kind::stream_race; }
+bool is_race(Kind kind) {
+  return kind == Kind::shared_race || kind == Kind::global_race || kind == Kind::async_race ||
+         kind == Kind::stream_race;
+}
 
 bool descends_from(const Finding& found, const Finding& original) {
   if (found.kind != original.kind || (original.is_harmless() && !found.is_harmless())) return false;
@@ -117,10 +130,17 @@ std::string describe(const Finding& finding) {
 std::string describe(const Origin& origin) { return fmt::format("{}:{}", origin.file, origin.line); }
 
 void to_json(nlohmann::json& json, const Finding& finding) {
-  json = {{"kind", name(finding.kind)},       {"kind_number", finding.kind},
-          {"message", finding.message},       {"kernel", finding.kernel},
-          {"access", encode(finding.access)}, {"other", finding.other ? encode(*finding.other) : nlohmann::json()},
-{"relation", finding.relation}, {"same_value", finding.same_value}, {"detail", finding.detail}, {"warning", finding.warning}, {"view", finding.view}};
+  json = {{"kind", name(finding.kind)},
+          {"kind_number", finding.kind},
+          {"message", finding.message},
+          {"kernel", finding.kernel},
+          {"access", encode(finding.access)},
+          {"other", finding.other ? encode(*finding.other) : nlohmann::json()},
+          {"relation", finding.relation},
+          {"same_value", finding.same_value},
+          {"detail", finding.detail},
+          {"warning", finding.warning},
+          {"view", finding.view}};
 }
 
 void from_json(const nlohmann::json& json, Finding& finding) {

@@ -35,7 +35,7 @@ struct Finding {
   emulator::Finding::Relation relation{};
   bool same_value = false;  // Both sides only ever stored what was already there.
   emulator::Finding::Detail detail{};
-  bool warning = false;  // Undefined, but common in programs that work.
+  bool warning = false;                 // Undefined, but common in programs that work.
   View view = View::debug;              // The first in which it showed.
   std::optional<std::uint64_t> launch;  // Likewise.
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "oracle/run/comparison.h"
 #include <functional>
+
+#include "oracle/run/comparison.h"
 
 namespace cushrink {
 

@@ -19,7 +19,8 @@ bool within_tolerance(std::string_view first, std::string_view second, double to
 // Whether numbers that look like timings are passed over.
 enum class Timings { count, pass };
 
-bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, const CompareOptions& options, Timings timings) {
+bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, const CompareOptions& options,
+                 Timings timings) {
   const std::string shape = a.shape();
   for (std::size_t word = 0; word < std::max(a.words.size(), b.words.size()); ++word) {
     const bool in_both = word < std::min(a.words.size(), b.words.size());
@@ -39,7 +40,7 @@ bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, c
 using Lines = std::vector<std::string_view>;
 
 std::optional<DifferingLines> compare_lines(const Lines& first, const Lines& second, const Noise& noise,
-                                        const CompareOptions& options, Timings timings) {
+                                            const CompareOptions& options, Timings timings) {
   for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
     if (i >= first.size()) return DifferingLines{{}, std::string(second[i])};
     if (i >= second.size()) return DifferingLines{std::string(first[i]), {}};
@@ -85,7 +86,7 @@ void learn_noise(Noise& noise, std::string_view first, std::string_view second, 
 }
 
 std::optional<DifferingLines> first_difference(std::string_view first, std::string_view second, const Noise& noise,
-                                           const CompareOptions& options) {
+                                               const CompareOptions& options) {
   const auto compare = [&](Timings timings) {
     Lines a = lines_of(first);
     Lines b = lines_of(second);

@@ -39,6 +39,6 @@ struct DifferingLines {
   bool only_timings = false;  // Nothing differs but numbers that look like timings. A line that does comes first.
 };
 std::optional<DifferingLines> first_difference(std::string_view first, std::string_view second, const Noise& noise,
-                                           const CompareOptions& options);
+                                               const CompareOptions& options);
 
 }  // namespace cushrink

@@ -1,9 +1,9 @@
 #include "oracle/run/ranking.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
-#include <map>
 
 #include "source/symbol_name.h"
 #include "support/order.h"
@@ -21,8 +21,8 @@ bool causes_error(Kind kind, int cuda_error) {
 
 // Causes come before what they lead to: a missing barrier makes races, and a race reads what is not yet written.
 std::ptrdiff_t precedence(Kind kind) {
-  static constexpr Kind kinds_in_order[] = {Kind::barrier_divergence, Kind::out_of_bounds,
-                                            Kind::async_race, Kind::shared_race, Kind::global_race, Kind::stream_race,
+  static constexpr Kind kinds_in_order[] = {Kind::barrier_divergence, Kind::out_of_bounds,     Kind::async_race,
+                                            Kind::shared_race,        Kind::global_race,       Kind::stream_race,
                                             Kind::uninitialised_read, Kind::shift_out_of_range};
   return std::ranges::find(kinds_in_order, kind) - std::begin(kinds_in_order);
 }

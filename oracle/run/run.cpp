@@ -5,10 +5,10 @@
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/ignore.h"
 #include "oracle/run/sandbox.h"
+#include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/text.h"
-#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {

@@ -26,13 +26,15 @@ std::optional<std::string> varies_on_the_host(const Examination& examination, Te
     const Way emulated{.side = side};
     if (examination.divergence.same_data || is_emulated(examination.settings, side) ||
         program.compare(emulated, emulated).value_or(Divergence{}).exists()) {
-      return fmt::format("the {} build does not give the same output twice, and the device is not the reason", side_name(side));
+      return fmt::format("the {} build does not give the same output twice, and the device is not the reason",
+                         side_name(side));
     }
   }
   return {};
 }
 
-std::optional<std::string> spares_the_device(const Examination& examination, const std::function<bool()>& launches_agree) {
+std::optional<std::string> spares_the_device(const Examination& examination,
+                                             const std::function<bool()>& launches_agree) {
   const Both<Run>& runs = *examination.runs;
   const bool same_data = examination.divergence.same_data || (runs.debug.trace.data == runs.release.trace.data &&
                                                               examination.divergence.rate == 1 && launches_agree());

@@ -15,7 +15,8 @@ std::optional<std::string> is_timing(const Examination& examination, Testbed& pr
 std::optional<std::string> varies_on_the_host(const Examination& examination, Testbed& program);
 
 // The device computes the same in both builds. `launches_agree` is asked if it prints.
-std::optional<std::string> spares_the_device(const Examination& examination, const std::function<bool()>& launches_agree);
+std::optional<std::string> spares_the_device(const Examination& examination,
+                                             const std::function<bool()>& launches_agree);
 
 // Turns the divergence into a note.
 void leave_to_the_host(Examination& examination, const std::string& reason);

@@ -27,9 +27,10 @@ bool touches(const Finding& finding, const Origin& line) {
 }
 
 Learnt learn_program(const Examination& examination, Testbed& program, const Lead& lead) {
-  return learn(program,
-               {examination.findings, examination.ending, examination.refused, examination.checked, examination.sanitized},
-               lead);
+  return learn(
+      program,
+      {examination.findings, examination.ending, examination.refused, examination.checked, examination.sanitized},
+      lead);
 }
 
 void take_launch(Case& made, launch::Isolated isolated, const launch::Unshrunk& learnt) {
@@ -179,8 +180,9 @@ class Investigation {
     std::optional<Launch> recorded = record_launch(examination_, number);
     if (!recorded) return false;
     step(fmt::format("trying launch {} on its own", number + 1));
-    launch::Isolation isolation = launch::isolate(workers_, examination_.source, std::move(*recorded), lead_,
-                                                  [&](const Fault& found) { return is_the_users(found, needs_finding); });
+    launch::Isolation isolation =
+        launch::isolate(workers_, examination_.source, std::move(*recorded), lead_,
+                        [&](const Fault& found) { return is_the_users(found, needs_finding); });
     if (isolation.isolated) {
       take_launch(case_, std::move(*isolation.isolated), isolation.learnt);
     } else if (std::ranges::count(failures_, isolation.failure) == 0) {
@@ -246,7 +248,7 @@ std::optional<Case> investigate_launch(const Source& unit, const Settings& setti
   Examination& examination = made.examination;
   if (made.fault.finding) {
     put_first(examination.findings,
-                                  [&](const Finding& finding) { return is_same_finding(finding, *made.fault.finding); });
+              [&](const Finding& finding) { return is_same_finding(finding, *made.fault.finding); });
   }
   if (made.fault.is_between_builds()) examination.divergence = made.fault.symptom;
   examination.divergence.summary = made.fault.is_between_builds()
@@ -267,10 +269,9 @@ Start start_of(const Case& investigated) {
     if (!examination.runs) throw EnvironmentError(start.notes.front());
     notes = std::move(start.notes);
   }
-  const Learnt learnt =
-      investigated.launch
-          ? learn_program(examination, *testbed_of(examination), {examination.findings, false, examination.divergence})
-          : Learnt{investigated.fault, investigated.repair};
+  const Learnt learnt = investigated.launch ? learn_program(examination, *testbed_of(examination),
+                                                            {examination.findings, false, examination.divergence})
+                                            : Learnt{investigated.fault, investigated.repair};
   notes.emplace_back("Reducing the whole program, which is slower than one launch.");
   return {make_program_subject(examination.settings, learnt.fault, examination.baseline),
           learnt.fault.carries_repair ? repaired(examination.source, *learnt.repair) : examination.source, notes};

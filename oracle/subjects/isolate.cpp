@@ -94,7 +94,8 @@ class Isolator {
     const bool has_race = own_ && is_race(own_->kind);
     if (has_race && try_blocks(light, whole)) return true;
     // The user's overrun could not be told from that of a wrong guess.
-    for (const TypedLaunch& part : overruns(lead_.findings) ? std::vector<TypedLaunch>() : front_parts(light.slice, whole)) {
+    for (const TypedLaunch& part :
+         overruns(lead_.findings) ? std::vector<TypedLaunch>() : front_parts(light.slice, whole)) {
       if (try_launch(light, part, true)) return true;
     }
     return try_with_fresh_buffers(light, whole) || (own_ && !has_race && try_blocks(light, whole));
@@ -132,9 +133,11 @@ class Isolator {
     const Check check = check_every_view(testbed);
     const Learnt learnt = learn(testbed, check, lead_);
     const Source& source = light.slice.source;
-    Slice slice = learnt.fault.carries_repair ? edited(light.slice, learnt.repair->edit, repaired(source, *learnt.repair))
-                                              : light.slice;
-    result_ = {Isolated{workers_, light.compiler, std::move(slice), std::move(launch), testbed.limits()}, {learnt, source}};
+    Slice slice = learnt.fault.carries_repair
+                      ? edited(light.slice, learnt.repair->edit, repaired(source, *learnt.repair))
+                      : light.slice;
+    result_ = {Isolated{workers_, light.compiler, std::move(slice), std::move(launch), testbed.limits()},
+               {learnt, source}};
   }
 
   bool try_launch(const StrippedSlice& light, TypedLaunch launch, bool is_guess = false) {
@@ -186,8 +189,8 @@ std::shared_ptr<LaunchTestbed> Isolated::testbed() const {
   return std::make_shared<LaunchTestbed>(code(), launch, limits);
 }
 
-Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded, const Lead& lead,
-                  const std::function<bool(const Fault&)>& is_wanted) {
+Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted) {
   return Isolator(workers, program, lead, is_wanted).run(std::move(recorded));
 }
 

@@ -31,7 +31,7 @@ struct Isolation {
 };
 
 // Slices the launch's kernel out of the program, and tries it alone until `is_wanted` takes its fault.
-Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded, const Lead& lead,
-                  const std::function<bool(const Fault&)>& is_wanted);
+Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted);
 
 }  // namespace cushrink::launch

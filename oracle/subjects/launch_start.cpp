@@ -39,7 +39,8 @@ void shrink(Isolated& isolated, const Fault& fault) {
 Start start_with_launch(Isolated isolated, const Fault& fault, const Source& program) {
   shrink(isolated, fault);
   const Launch& launch = isolated.launch.launch;
-  Surroundings surroundings{.stack_limit = launch.stack_limit, .cluster = launch.cluster, .cooperative = launch.cooperative};
+  Surroundings surroundings{
+      .stack_limit = launch.stack_limit, .cluster = launch.cluster, .cooperative = launch.cooperative};
   for (const Buffer& buffer : launch.buffers) surroundings.most_bytes += buffer.bytes.size();
   const std::optional<Source> candidate = write_candidate(isolated.slice, launch, program, surroundings.files);
   const std::string failure = "The isolated launch could not be written as a program: ";

@@ -73,7 +73,9 @@ class LaunchSubject final : public CudaSubject {
     return {whole.undo(), whole.can_undo() ? std::optional(whole) : std::nullopt, data_files(*harness, epilogue)};
   }
 
-  Settings settings_for(const Source& reproducer) const override { return for_one_launch(workers_->settings(), reproducer); }
+  Settings settings_for(const Source& reproducer) const override {
+    return for_one_launch(workers_->settings(), reproducer);
+  }
   bool is_flaky() const override { return fault().symptom.rate < 1; }
   Seconds time_to_end(Seconds examination) const override { return std::min(examination, Seconds(15)) + Seconds(2); }
 
@@ -143,7 +145,8 @@ class LaunchSubject final : public CudaSubject {
         if (&candidate->text.text() == &text.text()) return candidate;
       }
     }
-    if (fault().carries_repair && !text.can_undo()) return std::make_shared<Candidate>(Candidate{text, "its repair is gone"});
+    if (fault().carries_repair && !text.can_undo())
+      return std::make_shared<Candidate>(Candidate{text, "its repair is gone"});
     Staged staged = stage_candidate(*workers_, identity_.compiler, text, identity_.surroundings);
     auto made = std::make_shared<Candidate>(Candidate{text, staged.launch.refusal, staged.harness, staged.code});
     if (made->refusal.empty())
@@ -159,7 +162,8 @@ class LaunchSubject final : public CudaSubject {
       if (known != epilogues_.end()) return known->second;
     }
     const std::shared_ptr<Candidate> staged = stage(text);
-    const HostEpilogue made = staged->testbed ? work_out_epilogue(*staged) : HostEpilogue{.surroundings = identity_.surroundings};
+    const HostEpilogue made =
+        staged->testbed ? work_out_epilogue(*staged) : HostEpilogue{.surroundings = identity_.surroundings};
     const std::lock_guard lock(mutex_);
     epilogues_.emplace_front(hash, made);
     if (epilogues_.size() > remembered_epilogues) epilogues_.pop_back();

@@ -46,7 +46,8 @@ std::string describe_sanitizer_findings(const std::vector<Finding>& findings) {
 
 }  // namespace
 
-Verification verify_program(const Reproducer& reproducer, Settings settings, const Baseline& baseline, const Fault& fault) {
+Verification verify_program(const Reproducer& reproducer, Settings settings, const Baseline& baseline,
+                            const Fault& fault) {
   const ScratchFolder folder;
   for (const auto& [name, bytes] : reproducer.files) write_file(folder / name, bytes);
   if (!reproducer.files.empty()) settings.working_folder = folder.path();

@@ -8,11 +8,11 @@
 #include <map>
 #include <mutex>
 
+#include "oracle/toolchain/gpu_stand_in.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/text.h"
-#include "oracle/toolchain/gpu_stand_in.h"
 
 namespace cushrink {
 namespace {

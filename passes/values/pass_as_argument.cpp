@@ -62,13 +62,22 @@ class Mover {
                  !store.replacements.empty() || count_tokens(material_, node.range) > tokens_of_an_argument) {
         // One value gets one name, so that its edits add one argument when they are made together.
         std::string& name = added_[node.type.spelling + value];
-        if (name.empty()) name = names_.claim("arg", *kernel_.child(Role::body));
+        if (name.empty()) name = names_.claim(name_for(node), *kernel_.child(Role::body));
         out.push_back(Edit::replace(node.range, name) + add_argument(node.type.spelling + " " + name, value) + store);
       }
     }
   }
 
  private:
+  // After the first variable that the value comes from.
+  static std::string name_for(const Node& value) {
+    for (const Node& node : value.subtree()) {
+      if (node.is(Kind::reference) && node.target && node.target->is({Kind::variable, Kind::parameter}))
+        return node.name;
+    }
+    return "value";
+  }
+
   std::string value_of(const Node& node) const {
     return node.value.empty() && !node.type.spelling.empty() ? only_value(material_, node) : "";
   }

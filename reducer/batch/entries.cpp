@@ -48,7 +48,8 @@ void collect_bugs(std::vector<Entry> entries, const fs::path& output, Corpus& co
   for (const std::vector<std::size_t>& positions : group_by_marks(all_marks(entries))) {
     const Entry& best = entries[positions.front()];
     const Report& report = best.outcome.report;
-    Corpus::Group group{fmt::format("bugs/{}-{}", name(report.cause.kind), ++groups_of_kind[report.cause.kind]), report};
+    Corpus::Group group{fmt::format("bugs/{}-{}", name(report.cause.kind), ++groups_of_kind[report.cause.kind]),
+                        report};
     for (const std::size_t position : positions) group.members.push_back(entries[position].member);
     for (const char* name : {report.reproducer_name.c_str(), "report.json", "report.md", "report.html", "fix.patch"}) {
       const fs::path file = output / best.member.folder / name;

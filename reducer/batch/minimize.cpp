@@ -115,8 +115,9 @@ class Minimization {
  private:
   static fs::path results_of(const fs::path& task_file) { return "programs" / task_file.stem(); }
 
-  Task task_for(const fs::path& file) const {
-    Task task{options_.cover ? Task::Kind::features : Task::Kind::corpus_entry, job_, options_.program_time_limit};
+  BatchTask task_for(const fs::path& file) const {
+    BatchTask task{options_.cover ? BatchTask::Kind::features : BatchTask::Kind::corpus_entry, job_,
+                   options_.program_time_limit};
     task.job.inputs = {options_.input / programs_.at(file).front()};
     task.job.folder /= results_of(file);
     task.job.force = true;

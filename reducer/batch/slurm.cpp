@@ -143,7 +143,7 @@ void run_tasks_with_slurm(const std::vector<fs::path>& files, const Slurm& slurm
 
 Report reduce_with_slurm(const JobOptions& job, std::optional<Seconds> time_limit, const Slurm& slurm,
                          const Listener& listener) {
-  Task task{.job = job, .time_limit = time_limit};
+  BatchTask task{.job = job, .time_limit = time_limit};
   task.job.settings.working_folder = fs::current_path();
   for (const fs::path& input : job.inputs) {
     if (!fs::exists(input)) throw UsageError(fmt::format("{}: no such file or folder", input.string()));

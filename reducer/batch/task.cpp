@@ -37,21 +37,21 @@ std::optional<json> load(const fs::path& file) {
   return contents;
 }
 
-Task read_task(const fs::path& file) {
+BatchTask read_task(const fs::path& file) {
   const std::optional<json> stored = load(file);
   if (!stored) throw UsageError(fmt::format("{} is not a task of this version of cushrink", file.string()));
-  Task task{.kind = stored->at("kind"),
-            .job = {.inputs = stored->at("inputs"),
-                    .settings = stored->at("settings"),
-                    .folder = stored->at("folder"),
-                    .force = stored->at("force"),
-                    .removed_passes = stored->at("removed_passes")}};
+  BatchTask task{.kind = stored->at("kind"),
+                 .job = {.inputs = stored->at("inputs"),
+                         .settings = stored->at("settings"),
+                         .folder = stored->at("folder"),
+                         .force = stored->at("force"),
+                         .removed_passes = stored->at("removed_passes")}};
   if (stored->contains("time_limit")) task.time_limit = Seconds(stored->at("time_limit").get<double>());
   return task;
 }
 
 // How long the task's job has run, if it can go on.
-std::optional<Seconds> time_spent(const fs::path& file, const Task& task) {
+std::optional<Seconds> time_spent(const fs::path& file, const BatchTask& task) {
   try {
     if (fs::exists(started_file(file))) return Seconds(cushrink::status(task.job.folder).progress.seconds);
     return {};
@@ -60,7 +60,7 @@ std::optional<Seconds> time_spent(const fs::path& file, const Task& task) {
   }
 }
 
-Report reduce_or_resume(const fs::path& file, const Task& task, const Listener& listener) {
+Report reduce_or_resume(const fs::path& file, const BatchTask& task, const Listener& listener) {
   const std::optional<Seconds> spent = time_spent(file, task);
   if (task.time_limit) stop_after(std::max(*task.time_limit - spent.value_or(Seconds(0)), *task.time_limit / 10));
   if (spent) return resume(task.job.folder, task.job.settings.jobs, listener);
@@ -82,8 +82,8 @@ void drop_bulky_parts(Report& report) {
   report.history.clear();
 }
 
-TaskResult perform(const fs::path& file, const Task& task, const Listener& listener) {
-  if (task.kind == Task::Kind::features) {
+TaskResult perform(const fs::path& file, const BatchTask& task, const Listener& listener) {
+  if (task.kind == BatchTask::Kind::features) {
     if (task.time_limit) stop_after(*task.time_limit);
     return {.marks = ptx_features(release_ptx(task.job))};
   }
@@ -91,14 +91,15 @@ TaskResult perform(const fs::path& file, const Task& task, const Listener& liste
   if (!outcome.report.finished && (stop_reason() == StopReason::interrupt || !outcome.report.has_fault())) {
     throw Stopped();
   }
-  if (task.kind == Task::Kind::corpus_entry && outcome.report.has_fault()) outcome.marks = marks_of(outcome.report);
-  if (task.kind == Task::Kind::corpus_entry) drop_bulky_parts(outcome.report);
+  if (task.kind == BatchTask::Kind::corpus_entry && outcome.report.has_fault())
+    outcome.marks = marks_of(outcome.report);
+  if (task.kind == BatchTask::Kind::corpus_entry) drop_bulky_parts(outcome.report);
   return outcome;
 }
 
 }  // namespace
 
-void write_task(const fs::path& file, const Task& task) {
+void write_task(const fs::path& file, const BatchTask& task) {
   const JobOptions& job = task.job;
   json stored = {{"kind", task.kind},    {"inputs", job.inputs}, {"settings", job.settings},
                  {"folder", job.folder}, {"force", job.force},   {"removed_passes", job.removed_passes}};
@@ -125,7 +126,7 @@ void forget_progress(const fs::path& task_file) {
 }
 
 void run_task(const fs::path& file, unsigned jobs, const Listener& listener) {
-  Task task = read_task(file);
+  BatchTask task = read_task(file);
   task.job.settings.jobs = jobs;
   try {
     write_outcome(file, perform(file, task, listener));

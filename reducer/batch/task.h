@@ -14,7 +14,7 @@
 
 namespace cushrink {
 
-struct Task {
+struct BatchTask {
   enum class Kind { reduction, corpus_entry, features };
 
   Kind kind = Kind::reduction;
@@ -31,7 +31,7 @@ struct TaskResult {
   std::vector<std::string> marks;  // The bug's (marks.h), or the program's PTX features.
 };
 
-void write_task(const std::filesystem::path& file, const Task& task);
+void write_task(const std::filesystem::path& file, const BatchTask& task);
 void write_outcome(const std::filesystem::path& task_file, const TaskResult& outcome);
 // Nothing if there is none, or none that this version can read.
 std::optional<TaskResult> read_outcome(const std::filesystem::path& task_file);

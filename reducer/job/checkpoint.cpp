@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "reducer/job/folder.h"
+#include "reducer/job/migration.h"
 #include "support/errors.h"
 #include "support/stored.h"
-#include "reducer/job/migration.h"
 
 namespace cushrink {
 

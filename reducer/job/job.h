@@ -7,8 +7,8 @@
 
 #include "oracle/toolchain/settings.h"
 #include "reducer/job/progress.h"
-#include "support/process.h"
 #include "source/source.h"
+#include "support/process.h"
 
 // The commands. Each throws UsageError or EnvironmentError. The caller sets up signals and the time limit
 // (support/stop.h): after a stop, each returns within 2 s with the best so far, and the report is not `finished`.

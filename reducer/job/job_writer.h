@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "oracle/subjects/cuda_subject.h"
 #include "reducer/job/checkpoint.h"
 #include "reducer/job/folder.h"
 #include "reducer/job/progress_reporter.h"
-#include "oracle/subjects/cuda_subject.h"
 
 namespace cushrink {
 

@@ -82,7 +82,8 @@ Fault program_fault_in(const json& old, bool on_gpu) {
   if (!fault.findings.empty()) {
     using enum emulator::Finding::Kind;
     Finding& kept = fault.finding.emplace(fault.findings.front());
-    const bool by_clang = kept.kind == signed_overflow || kept.kind == shift_out_of_range || kept.kind == undefined_behaviour;
+    const bool by_clang =
+        kept.kind == signed_overflow || kept.kind == shift_out_of_range || kept.kind == undefined_behaviour;
     kept.view = old.at("by_compute_sanitizer") ? View::compute_sanitizer : by_clang ? View::clang : View::debug;
   }
   leave_other_cures_open(fault);

@@ -104,9 +104,10 @@ void Reduction::restore() {
     save(state_, {{"going back", state_.best->source, state_.best->weight.tokens}});
   }
   if (job_.diagnosed) return;
-  diagnosis_.emplace(job_.report.cause, [source = job_.original, settings = job_.settings, wanted = job_.options.finding] {
-    return diagnose(investigate(examine(source, settings), wanted));
-  });
+  diagnosis_.emplace(job_.report.cause,
+                     [source = job_.original, settings = job_.settings, wanted = job_.options.finding] {
+                       return diagnose(investigate(examine(source, settings), wanted));
+                     });
 }
 
 // False if it left off so that the reproducer can be verified within the time limit.
@@ -153,7 +154,8 @@ void Reduction::await_cause() {
     if (!is_worth_reconsidering(cause)) return;
     progress_.begin("diagnosing", "the reduced launch");
     persistently([&] {
-      if (const auto launch = subject_->launch_of(state_.best->source)) reconsider(cause, job_.report.divergence, *launch);
+      if (const auto launch = subject_->launch_of(state_.best->source))
+        reconsider(cause, job_.report.divergence, *launch);
     });
   } catch (const Stopped&) {
     throw;
@@ -175,7 +177,8 @@ void Reduction::verify(bool in_time) {
     Reproducer reproducer = persistently([&] { return reproducer_of(*candidate); });
     const Verification verification = persistently([&] { return subject_->verify(reproducer); });
     if (verification.objection) {
-      if (first_objection.empty()) first_objection = verification.objection->substr(0, verification.objection->find('\n'));
+      if (first_objection.empty())
+        first_objection = verification.objection->substr(0, verification.objection->find('\n'));
       continue;
     }
     if (candidate != candidates.rbegin()) {
@@ -205,8 +208,10 @@ const Source& Reduction::best_to_show(const SearchState& state) const {
 Reproducer Reduction::reproducer_of(const Source& candidate) {
   const bool is_cxx = language_of(job_.report.reproducer_name) != Language::ptx;
   Reproducer reproducer = subject_->reproducer_of(candidate);
-  reproducer.source = tidy(reproducer.source, is_cxx);
-  if (reproducer.twin) reproducer.twin = tidy(*reproducer.twin, is_cxx);
+  // The names of inlined headers are not ours to change.
+  const Renaming names = is_cxx && !job_.with_includes ? plainer_names(reproducer.source, job_.original) : Renaming();
+  reproducer.source = tidy(renamed(reproducer.source, names), is_cxx);
+  if (reproducer.twin) reproducer.twin = tidy(renamed(*reproducer.twin, names), is_cxx);
   return reproducer;
 }
 

@@ -1,6 +1,7 @@
 #include "reducer/job/tidy.h"
 
 #include <algorithm>
+#include <set>
 
 #include "source/format.h"
 #include "source/kept_regions.h"
@@ -33,6 +34,36 @@ std::string try_format(const std::string& text) {
 }
 
 }  // namespace
+
+Renaming plainer_names(const Source& source, const Source& original) {
+  std::set<std::string_view> users;
+  for (const Token& token : tokenize(original.text())) users.insert(token.text);
+  const std::vector<Token> tokens = tokenize(source.text());
+  std::set<std::string> taken;
+  for (const Token& token : tokens) taken.emplace(token.text);
+  Renaming renaming;
+  for (const Token& token : tokens) {
+    if (token.kind != Token::Kind::identifier || users.contains(token.text) || renaming.contains(token.text)) continue;
+    std::string stem(token.text);
+    for (std::size_t end = 0;
+         (end = stem.find_last_not_of("0123456789")) + 1 < stem.size() && end > 0 && stem[end] == '_';)
+      stem.resize(end);
+    if (stem == token.text) continue;
+    std::string name = stem;
+    for (int number = 2; !taken.insert(name).second; number++) name = stem + std::to_string(number);
+    renaming.emplace(token.text, name);
+  }
+  return renaming;
+}
+
+Source renamed(const Source& source, const Renaming& renaming) {
+  std::vector<Edit> edits;
+  for (const Token& token : tokenize(source.text())) {
+    if (const auto found = renaming.find(token.text); found != renaming.end())
+      edits.push_back(Edit::replace(token.range, found->second));
+  }
+  return source.apply(edits);
+}
 
 Source tidy(const Source& source, bool is_cxx) {
   const std::vector<Token> tokens = tokenize(source.text());

@@ -13,7 +13,7 @@ namespace {
 using ::testing::ElementsAre;
 using Sets = std::vector<std::vector<std::string>>;
 
-Report fault(const std::string& kind, const std::string& original, int line, const std::string& reduced) {
+Report fault(CauseKind kind, const std::string& original, int line, const std::string& reduced) {
   return {.divergence = {.kind = Divergence::Kind::output},
           .originals = {{"a.cu", Source(original, "a.cu")}},
           .cause = {.kind = kind, .where = line == 0 ? std::nullopt : std::optional(Origin{"a.cu", line})},
@@ -32,10 +32,11 @@ TEST(Shapes, LeaveOutNamesConstantsAndLayout) {
 }
 
 TEST(Grouping, NamesConstantsAndSurroundingCodeDoNotSplitAGroup) {
-  const Report one = fault("shared-race", "void k() {\n s[t] = f(s[t], s[t + 1]);\n}", 2, "a[i] = a[i + 1];");
-  EXPECT_TRUE(are_one_bug(one, fault("shared-race", "void other() { go(); }", 1, "tile[t] = tile[t + 32];")));
-  EXPECT_TRUE(are_one_bug(one, fault("shared-race", "int z;\nvoid q() {\n z++;\n v[j] = add(v[j],\n v[j + step]);\n}",
-                                     5, "a[0] += a[i];")));
+  const Report one = fault(CauseKind::shared_race, "void k() {\n s[t] = f(s[t], s[t + 1]);\n}", 2, "a[i] = a[i + 1];");
+  EXPECT_TRUE(are_one_bug(one, fault(CauseKind::shared_race, "void other() { go(); }", 1, "tile[t] = tile[t + 32];")));
+  EXPECT_TRUE(
+      are_one_bug(one, fault(CauseKind::shared_race, "int z;\nvoid q() {\n z++;\n v[j] = add(v[j],\n v[j + step]);\n}",
+                             5, "a[0] += a[i];")));
 }
 
 TEST(Grouping, TwoBugsOfOneKindDoNotMerge) {
@@ -46,10 +47,10 @@ TEST(Grouping, TwoBugsOfOneKindDoNotMerge) {
 }
 
 TEST(Grouping, CauseStageAndCureEachSplit) {
-  Report one = fault("miscompile", "", 0, "*p = max(a, -b);");
+  Report one = fault(CauseKind::miscompile, "", 0, "*p = max(a, -b);");
   one.cause.cures = {"-Xptxas -O0"};
   std::vector<Report> others(3, one);
-  others[0].cause.kind = "signed-overflow";
+  others[0].cause.kind = CauseKind::signed_overflow;
   others[1].cause.stage = "nvvm";
   others[2].cause.cures = {"-Xcicc -O0"};
   EXPECT_TRUE(are_one_bug(one, one));
@@ -58,7 +59,7 @@ TEST(Grouping, CauseStageAndCureEachSplit) {
 
 TEST(Grouping, AMiscompileIsKnownByItsUnusualInstructions) {
   const auto miscompile = [](const std::string& reduced, const std::string& ptx) {
-    Report report = fault("miscompile", "", 0, reduced);
+    Report report = fault(CauseKind::miscompile, "", 0, reduced);
     report.reproducer_release.ptx = ptx;
     return report;
   };
@@ -70,7 +71,7 @@ TEST(Grouping, AMiscompileIsKnownByItsUnusualInstructions) {
 
 TEST(Grouping, ACrashIsKnownByItsAssertion) {
   const auto crash = [](const std::string& output, const std::string& reduced) {
-    Report report = fault("compiler-crash", "", 0, reduced);
+    Report report = fault(CauseKind::compiler_crash, "", 0, reduced);
     report.divergence.kind = Divergence::Kind::compiler_crash;
     report.release.output = output;
     return report;

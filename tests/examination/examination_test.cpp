@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "helpers/programs.h"
-#include "oracle/run/builds.h"
 #include "support/errors.h"
 
 namespace cushrink {
@@ -29,8 +28,8 @@ TEST(Examination, TellsEachKindOfDivergenceFromNoise) {
 
   const auto compare = [&](std::vector<std::string> arguments, Settings changed) {
     changed.arguments = std::move(arguments);
-    Comparison comparison(changed, calm.builds->executables, {.limits = calm.builds->baseline.limits});
-    comparison.trial();
+    Comparison comparison(changed, calm.executables, {.limits = calm.baseline.limits});
+    if (comparison.run_both() && comparison.divergence().kind == Kind::output) comparison.run_both();
     return comparison;
   };
   const auto expect = [&](const std::string& mood, const Settings& changed, Kind kind,

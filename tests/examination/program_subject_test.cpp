@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/programs.h"
+#include "oracle/subjects/investigation.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/files.h"
 
@@ -20,6 +21,13 @@ Source replaced(const Source& source, std::string_view old_text, const std::stri
   return source.apply(Edit::replace({begin, begin + static_cast<std::uint32_t>(old_text.size())}, new_text));
 }
 
+std::shared_ptr<CudaSubject> make_program_subject(const Examination& examination) {
+  const Check check{examination.findings, examination.ending, examination.refused, examination.checked,
+                    examination.sanitized};
+  const Learnt learnt = learn(*testbed_of(examination), check, {.divergence = examination.divergence});
+  return make_program_subject(examination.settings, learnt.fault, examination.baseline);
+}
+
 MATCHER_P(IsRefusedFor, reason, "") {
   *result_listener << "the reason is: " << arg.reason;
   return arg.kind == Verdict::Kind::other_fault && arg.reason.find(reason) != std::string::npos;
@@ -31,9 +39,11 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
   const nlohmann::json identity = make_program_subject(examine(source, settings))->identity();
   EXPECT_EQ(identity["subject"], "program");
   const auto subject = restore_program_subject(settings, nlohmann::json::parse(identity.dump()));
-  EXPECT_THAT(subject->guards(), Contains("still cured by -fmad=false"));
+  EXPECT_THAT(subject->guards(), Contains(HasSubstr("still agree with -fmad=false")));
   const auto judge = [&](std::string_view old_text, const std::string& new_text) {
-    return subject->judge(replaced(source, old_text, new_text));
+    const Source candidate = replaced(source, old_text, new_text);
+    const Verdict verdict = subject->judge(candidate);
+    return verdict.interesting() ? subject->guard(candidate) : verdict;
   };
 
   EXPECT_TRUE(judge(" * scale[threadIdx.x]", "").interesting());
@@ -47,7 +57,7 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
               IsRefusedFor("new warning about an uninitialised square"));
   EXPECT_THAT(judge("printf(\"%g\\n\", host[0]);", "if (host[0] != 0) __builtin_trap();"), IsRefusedFor("another way"));
   EXPECT_THAT(judge("x * x + square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
-              IsRefusedFor("-fmad=false no longer cures it"));
+              IsRefusedFor("now agree with the release build's macros"));
 }
 
 constexpr std::string_view launch_of_host_result = "scatter<<<1, 4>>>(strides(argc * 100000000), d_slots);";
@@ -55,14 +65,14 @@ constexpr std::string_view launch_of_host_result = "scatter<<<1, 4>>>(strides(ar
 TEST(ProgramSubject, LetsTheKernelOfAHostFaultGoAndKeepsTheOverflow) {
   const Source source = testing::sample("corpus/host-overflow/seeds.cu");
   const auto subject = make_program_subject(examine(source, testing::on_emulator()));
-  EXPECT_THAT(subject->guards(), Contains("still cured by -Xcompiler -fwrapv"));
+  EXPECT_THAT(subject->guards(), Contains(HasSubstr("still agree with -Xcompiler -fwrapv")));
   const auto judge = [&](const std::string& text) {
-    return subject->judge(replaced(source, launch_of_host_result, text));
+    return subject->guard(replaced(source, launch_of_host_result, text));
   };
 
   EXPECT_TRUE(judge("return printf(\"%d\\n\", strides(argc * 100000000)), 0;").interesting());
   EXPECT_THAT(judge("\n#ifdef __OPTIMIZE__\nputs(\"optimised\");\n#endif\nreturn 0;"),
-              IsRefusedFor("-fwrapv no longer cures it"));
+              IsRefusedFor("no longer agree with -Xcompiler -fwrapv"));
 }
 
 TEST(ProgramSubject, JudgesOnTheEmulatorAndGuardsOnTheGpu) {
@@ -70,15 +80,15 @@ TEST(ProgramSubject, JudgesOnTheEmulatorAndGuardsOnTheGpu) {
   const Source source = testing::sample("corpus/host-overflow/seeds.cu");
   const Settings settings = resolve({.device = DeviceChoice::gpu});
   const auto subject = restore_program_subject(settings, make_program_subject(examine(source, settings))->identity());
-  EXPECT_THAT(subject->guards(), Contains("the GPU and the emulator give the same results"));
+  EXPECT_THAT(subject->guards(), Contains("both builds show it on the GPU"));
   EXPECT_TRUE(subject->guard(source).interesting());
 
-  const Source names_its_device = replaced(source, launch_of_host_result, R"(
+  const Source only_emulated = replaced(source, launch_of_host_result, R"(
     cudaDeviceProp device;
     cudaGetDeviceProperties(&device, 0);
-    return printf("%s %d\n", device.name, strides(argc * 100000000)), 0;)");
-  EXPECT_TRUE(subject->judge(names_its_device).interesting());
-  EXPECT_THAT(subject->guard(names_its_device), IsRefusedFor("the GPU and the emulator disagree"));
+    return printf("%d\n", strstr(device.name, "mulat") ? strides(argc * 100000000) : 0), 0;)");
+  EXPECT_TRUE(subject->judge(only_emulated).interesting());
+  EXPECT_THAT(subject->guard(only_emulated), IsRefusedFor("rare"));
 }
 
 TEST(ProgramSubject, FollowsAFaultThatShowsInThreeRunsOfTen) {

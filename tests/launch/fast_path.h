@@ -3,7 +3,6 @@
 #include <memory>
 #include <string>
 
-#include "oracle/launch/staged.h"
 #include "oracle/subjects/launch_subject.h"
 
 namespace cushrink::launch {
@@ -15,10 +14,14 @@ class FastPath {
  public:
   explicit FastPath(const std::string& text, const Settings& settings = settings_for(DeviceChoice::emulator))
       : workers(std::make_shared<LaunchWorkers>(settings)), original(text, "user.cu") {
-    Staged staged(*workers, Compiler::minimal_nvrtc, original, read_harness(text).value());
+    const Staged staged = stage_candidate(*workers, Compiler::minimal_nvrtc, original);
     if (!staged.launch.refusal.empty()) throw std::runtime_error(staged.launch.refusal);
-    identity = learn(*workers, staged.code, staged.launch, {});
-    subject = make_launch_subject(workers, identity);
+    LaunchTestbed testbed(staged.code, staged.launch, {.budget = 10'000'000});
+    testbed.calibrate(Side::debug, settings.on_gpu());
+    const Learnt learnt = learn(testbed, check_every_view(testbed), {});
+    fault = learnt.fault;
+    if (fault.carries_repair) original = repaired(original, *learnt.repair);
+    subject = make_launch_subject(workers, {fault, Compiler::minimal_nvrtc, testbed.limits()});
   }
 
   Source with(const std::string& old_text, const std::string& new_text) const {
@@ -30,7 +33,6 @@ class FastPath {
   std::string verdict_on(const Source& candidate) const {
     Verdict verdict = subject->judge(candidate);
     if (verdict.interesting()) verdict = subject->guard(candidate);
-    if (verdict.kind == Verdict::Kind::no_fault) return "no fault";
     return verdict.interesting() ? "accepted" : verdict.reason;
   }
   std::string verdict_on(const std::string& old_text, const std::string& new_text) const {
@@ -38,9 +40,9 @@ class FastPath {
   }
 
   std::shared_ptr<LaunchWorkers> workers;
-  Source original;
-  Identity identity;
-  std::unique_ptr<Subject> subject;
+  Source original;  // With the repair, if the fault carries one.
+  Fault fault;
+  std::shared_ptr<CudaSubject> subject;
 };
 
 }  // namespace cushrink::launch

@@ -1,11 +1,10 @@
-#include "oracle/subjects/isolate.h"
-
 #include <gmock/gmock.h>
 
 #include "launch/fast_path.h"
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/front_parts.h"
+#include "oracle/subjects/investigation.h"
 #include "oracle/toolchain/nvrtc_options.h"
 
 namespace cushrink::launch {
@@ -25,6 +24,12 @@ __device__ int wrong(int x) {
 #endif
 }
 )";
+
+Start isolate(const Examination& examination) {
+  const Case investigated = investigate(examination);
+  return investigated.launch ? start_with_launch(*investigated.launch, investigated.fault, examination.source)
+                             : Start{.notes = {fmt::format("{}", investigated.examination.notes)}};
+}
 
 Start isolated(const std::string& text) {
   return isolate(examine(Source(wrong_in_release + text, "user.cu"), settings_for(DeviceChoice::emulator)));
@@ -87,7 +92,8 @@ int main() {
   ASSERT_TRUE(start.subject) << start.notes.front();
   EXPECT_THAT(start.source.text(), HasSubstr("weights[3] = {0, 11};"));
   EXPECT_THAT(start.source.text(), HasSubstr("rows[0].width = 2;"));
-  const Examination again = examine(start.subject->reproducer(start.source), settings_for(DeviceChoice::emulator));
+  const Examination again =
+      examine(start.subject->reproducer_of(start.source).source, settings_for(DeviceChoice::emulator));
   EXPECT_THAT(again.debug.output, HasSubstr("= 77\n"));
   EXPECT_THAT(again.release.output, HasSubstr("= 0\n"));
 }
@@ -178,17 +184,20 @@ TEST(FrontParts, CutTheGridTheCountAndTheLargeBuffersAlike) {
   EXPECT_TRUE(front_parts(slice, parts.front()).empty());
 }
 
-TEST(Isolate, SaysWhyWhenTheFaultIsOnTheHost) {
-  const Start start = isolated(R"(
+TEST(Isolate, LeavesAFaultOnTheHostToTheWholeProgram) {
+  const Case investigated = investigate(examine(Source(R"(#include <cstdio>
 __global__ void nothing() {}
 int main() {
   nothing<<<1, 1>>>();
 #ifdef __OPTIMIZE__
   puts("optimised");
 #endif
-})");
-  EXPECT_FALSE(start.subject);
-  EXPECT_THAT(start.notes, ElementsAre(HasSubstr("launch")));
+})",
+                                                       "user.cu"),
+                                                settings_for(DeviceChoice::emulator)));
+  EXPECT_FALSE(investigated.launch);
+  EXPECT_EQ(investigated.fault.cure, Cure::plain_host);
+  EXPECT_EQ(start_of(investigated).subject->name(), "program");
 }
 
 TEST(Harness, ReadsTheStoresAndTheLaunch) {
@@ -217,6 +226,7 @@ TEST(Nvrtc, TakesStandardIntegersBesideTheToolkitsHeaders) {
   const std::string text = R"(#include <cmath>
 #include <cstdint>
 #include <cooperative_groups.h>
+#include <fmt/ranges.h>
 __global__ void k(std::uint64_t *p) { *p = cooperative_groups::this_thread_block().thread_rank(); })";
   const Code code = LaunchWorkers(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
   EXPECT_TRUE(code.built) << code.log;

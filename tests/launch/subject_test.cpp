@@ -55,9 +55,9 @@ int main() {
 
 TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
   const FastPath path(miscompile);
-  ASSERT_EQ(path.identity.symptom.kind, Divergence::Kind::output);
+  ASSERT_EQ(path.fault.symptom.kind, Divergence::Kind::output);
   EXPECT_EQ(path.verdict_on(" + bias", ""), "accepted");
-  EXPECT_EQ(path.verdict_on("twice(seed)", "seed"), "no fault");
+  EXPECT_EQ(path.verdict_on("twice(seed)", "seed"), "the runs agree");
   EXPECT_THAT(path.verdict_on("out[id]", "out[0]"), HasSubstr("new global-race"));
   EXPECT_THAT(path.verdict_on("int bias = 0;", "int bias;"), HasSubstr("new uninitialised-read"));
   EXPECT_THAT(path.verdict_on("2 * sizeof", "sizeof"), HasSubstr("new out-of-bounds"));
@@ -67,15 +67,16 @@ TEST(LaunchGuards, KeepAMiscompileFreeOfUndefinedBehaviour) {
   EXPECT_NE(path.verdict_on("i < 2; i++", "i < 2;"), "accepted");
 }
 
-TEST(LaunchGuards, DoNotLetAMiscompileBecomeAFusedMultiply) {
+TEST(LaunchGuards, DoNotLetADifferenceBecomeAFusedMultiply) {
   const FastPath path(miscompile);
-  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
+  EXPECT_EQ(path.verdict_on("twice(seed)", fused),
+            "the builds no longer agree with the release build's macros in both builds");
 }
 
 TEST(LaunchGuards, DoNotLetRoundingStandInForARacesWrongResult) {
   const FastPath path(std::string(miscompile).replace(std::string(miscompile).find("out[id]"), 7, "out[0]"));
-  ASSERT_TRUE(path.identity.kept);
-  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "-fmad=false now cures it");
+  ASSERT_TRUE(path.fault.finding);
+  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "the builds now agree with -fmad=false");
 }
 
 TEST(LaunchGuards, DoNotKeepRoundingBesideARaceThatChangesNoOutput) {
@@ -84,7 +85,7 @@ TEST(LaunchGuards, DoNotKeepRoundingBesideARaceThatChangesNoOutput) {
   text.replace(text.find("int *other)"), 11, "int *other, int seed)");
   text.replace(text.find("(total, other)"), 14, "(total, other, 3)");
   const FastPath path(text);
-  ASSERT_TRUE(path.identity.kept);
+  ASSERT_TRUE(path.fault.finding);
   EXPECT_EQ(path.verdict_on(fused, "0"), "accepted");
 }
 
@@ -96,20 +97,39 @@ TEST(LaunchGuards, RunASlowGuardAtOnceAfterItHasObjected) {
   EXPECT_FALSE(path.subject->judge(too_wide).interesting());
 }
 
-TEST(LaunchGuards, KeepTheRaceOnItsLine) {
+TEST(LaunchGuards, KeepTheRaceOnItsLineAndItsTwinClean) {
   const FastPath path(race);
-  ASSERT_TRUE(path.identity.kept);
-  EXPECT_EQ(path.identity.kept->access.origin, (Origin{"user.cu", 3}));
+  ASSERT_TRUE(path.fault.finding);
+  EXPECT_EQ(path.fault.finding->access.origin, (Origin{"user.cu", 3}));
+  EXPECT_THAT(path.original.text(), HasSubstr("atomicAdd(&*total, 1);"));
+  EXPECT_EQ(path.original.undo().text(), race);
   EXPECT_EQ(path.verdict_on("other[threadIdx.x] = 1;\n", ""), "accepted");
-  EXPECT_THAT(path.verdict_on("*total += 1;", ""), HasSubstr("lost the global-race at line 3"));
-  EXPECT_THAT(path.verdict_on("other[threadIdx.x]", "other[0]"), HasSubstr("new global-race at line 2"));
+  EXPECT_EQ(path.verdict_on("atomicAdd(&*total, 1);", ""), "its repair is gone");
+  EXPECT_EQ(path.verdict_on("other[threadIdx.x]", "other[0]"), "its twin has a new global-race at user.cu:2");
+}
+
+TEST(LaunchGuards, KeepAMissingBarrierWithItsStatementsItsWarpsAndItsEffect) {
+  const FastPath path(R"(__global__ void mirror(int *out) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = 1;
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+int main() { int *out; cudaMallocManaged(&out, 256); mirror<<<1, 64>>>(out); })");
+  EXPECT_THAT(path.original.text(), HasSubstr("= 1;\n  __syncthreads();\n  out"));
+  EXPECT_EQ(path.verdict_on("= 1;", "= 2;"), "accepted");
+  EXPECT_THAT(path.verdict_on("63 - threadIdx.x", "1 ^ threadIdx.x"), HasSubstr("lost the shared-race"));
+  EXPECT_THAT(path.verdict_on("out[threadIdx.x] = tile[63 - threadIdx.x]", "tile[63 - threadIdx.x] = 2"),
+              HasSubstr("lost the shared-race"));
+  EXPECT_EQ(path.verdict_on("tile[63 - threadIdx.x]", "0 * tile[63 - threadIdx.x]"), "the runs agree");
+  EXPECT_THAT(path.verdict_on("tile[threadIdx.x] = 1", "if (threadIdx.x) tile[threadIdx.x] = 1"),
+              HasSubstr("its twin has a new uninitialised-read"));
 }
 
 TEST(LaunchGuards, DoNotLetADeepRecursionBecomeAnEndlessOne) {
   const FastPath path(R"(__device__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n - 1); }
 __global__ void count(int *out, int n) { depth(n); *out = 1; }
 int main() { int *out; cudaMallocManaged(&out, 4); count<<<1, 1>>>(out, 100); })");
-  ASSERT_TRUE(path.identity.kept);
+  ASSERT_TRUE(path.fault.finding);
   EXPECT_EQ(path.verdict_on("100", "90"), "accepted");
   EXPECT_EQ(path.verdict_on("n - 1", "n"), "no stack is large enough for it");
 }
@@ -132,13 +152,6 @@ int main() { int *out; cudaMallocManaged(&out, 4); k<<<1, 1>>>(out); })",
   EXPECT_THAT(path.verdict_on("value = 0", "value"), HasSubstr("new uninitialised-read"));
 }
 
-TEST(LaunchGuards, KeepTheReadOfARace) {
-  const FastPath path(R"(__global__ void swap(int *p) { p[threadIdx.x] = p[1 - threadIdx.x]; }
-int main() { int *p; cudaMallocManaged(&p, 8); swap<<<1, 2>>>(p); })");
-  ASSERT_TRUE(path.identity.kept);
-  EXPECT_THAT(path.verdict_on("p[threadIdx.x] = p[1 - threadIdx.x]", "*p = 0"), HasSubstr("lost the global-race"));
-}
-
 TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
   const FastPath path(miscompile);
   EXPECT_THAT(path.verdict_on("scale<<<", "out[2] = 1; scale<<<"), HasSubstr("its main is wrong"));
@@ -152,15 +165,16 @@ TEST(LaunchSubject, IsTheSameAfterARestore) {
   path.subject = restore_launch_subject(path.workers->settings(), nlohmann::json::parse(identity.dump()));
   EXPECT_EQ(path.subject->identity(), identity);
   EXPECT_EQ(path.verdict_on(path.original), "accepted");
-  EXPECT_THAT(path.verdict_on("*total += 1;", ""), HasSubstr("lost"));
+  EXPECT_THAT(path.verdict_on("1, 64", "1, 1"), HasSubstr("lost"));
 }
 
 TEST(LaunchSubject, WritesAReproducerThatPrintsTheDifference) {
   const FastPath path(miscompile);
-  const std::string text = path.subject->reproducer(path.with("twice(seed)", "(id ? twice(seed) : 0)")).text();
+  const std::string text =
+      path.subject->reproducer_of(path.with("twice(seed)", "(id ? twice(seed) : 0)")).source.text();
   EXPECT_THAT(text, HasSubstr(R"(printf("out[1] = %d\n", out[1]);)"));
   EXPECT_THAT(text, Not(HasSubstr("memset")));
-  EXPECT_THAT(path.subject->reproducer(path.with("out[id] =", "out[id] +=")).text(),
+  EXPECT_THAT(path.subject->reproducer_of(path.with("out[id] =", "out[id] +=")).source.text(),
               HasSubstr("memset(out, 0, 2 * sizeof *out);"));
 }
 
@@ -192,49 +206,24 @@ TEST(LaunchSubject, ProfilesTheValuesOfARun) {
   EXPECT_EQ(std::get<0>(seen("5")), 0);
 }
 
-TEST(Identity, TakesTheErrorsOfAWildAccessForOneOnlyBesideAFinding) {
-  const auto fault = [](Side side, int error) { return Symptom{Divergence::Kind::fault, side, error}; };
-  Identity identity{.symptom = fault(Side::debug, 719)};
+TEST(Fault, TakesTheErrorsOfAWildAccessForOneOnlyBesideAFinding) {
+  const auto fault = [](Side side, int error) { return Divergence{Divergence::Kind::fault, side, error}; };
+  Fault identity{.symptom = fault(Side::debug, 719)};
   EXPECT_FALSE(identity.has_symptom(fault(Side::debug, 714)));
-  identity.kept = Finding{.kind = emulator::Finding::Kind::stack_overflow};
+  identity.finding = Finding{.kind = emulator::Finding::Kind::stack_overflow};
   EXPECT_TRUE(identity.has_symptom(fault(Side::debug, 714)));
   EXPECT_FALSE(identity.has_symptom(fault(Side::release, 714)));
   EXPECT_FALSE(identity.has_symptom(fault(Side::debug, 710)));
-}
-
-TEST(LaunchOnGpu, ScrubbingClearsWhatAnEarlierKernelLeft) {
-  if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
-  LaunchWorkers workers(settings_for(DeviceChoice::gpu));
-  const std::string text = R"(__global__ void litter(int *out) {
-  __shared__ int tile[4];
-  volatile int frame[4];
-  *out = frame[1] | tile[1];
-  frame[1] = tile[1] = 1;
-}
-int main() {
-  int *out;
-  cudaMallocManaged(&out, 4);
-  litter<<<1, 1>>>(out);
-})";
-  Staged staged(workers, Compiler::minimal_nvrtc, Source(text), read_harness(text).value());
-  const auto run = [&](bool scrub) {
-    return workers.run_on_gpu(staged.code.get({Side::debug, true}), staged.launch.launch, Seconds(5), scrub);
-  };
-  const auto differs_from = [&, clean = run(true)](const Outcome& outcome) {
-    return compare(clean, outcome, staged.launch, 0).symptom != Symptom{};
-  };
-  for (int i = 0; i < 20; i++) EXPECT_FALSE(differs_from(run(true)));
-  int littered = 0;
-  for (int i = 0; i < 300; i++) littered += differs_from(run(false));
-  EXPECT_GT(littered, 0);
 }
 
 TEST(LaunchOnGpu, ASpinOrAFaultCostsOneWorker) {
   if (gpus().empty()) GTEST_SKIP() << "needs a GPU";
   const FastPath path(miscompile, settings_for(DeviceChoice::gpu));
   const auto end_on_gpu = [&](const Source& source) {
-    Staged staged(*path.workers, Compiler::minimal_nvrtc, source, read_harness(source.text()).value());
-    return path.workers->run_on_gpu(staged.code.get({Side::release, true}), staged.launch.launch, Seconds(1)).end;
+    const Staged staged = stage_candidate(*path.workers, Compiler::minimal_nvrtc, source);
+    return path.workers
+        ->run_on_gpu(staged.code->get({.side = Side::release, .on_gpu = true}), staged.launch.launch, Seconds(1))
+        .end;
   };
   EXPECT_EQ(end_on_gpu(path.with("int bias = 0;", "int bias = 0; while (*(volatile int *)out == 0) {}")),
             Outcome::End::hang);

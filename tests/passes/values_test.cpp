@@ -76,7 +76,7 @@ TEST(PassAsArgument, TurnsABufferAVariableAndALoadIntoArguments) {
                     {{"in[2]", always("7")}}),
       Are({program("(int in, int *out) { int v = in; *out = -v; }", store, "(7, b)"),
            program("(int *in, int *out, int v) { *out = -v; }", store, "(a, b, 7)"),
-           program("(int *in, int *out, int arg) { int v = arg; *out = -v; }", "", "(a, b, 7)")}));
+           program("(int *in, int *out, int in_2) { int v = in_2; *out = -v; }", "", "(a, b, 7)")}));
 }
 
 TEST(PassAsArgument, UsesAnArgumentThatHasTheValue) {

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/paths.h"
-#include "oracle/run/builds.h"
 #include "oracle/subjects/compilation/compilation_subject.h"
 #include "reducer/refused_ptx.h"
 #include "source/tokens.h"
@@ -44,11 +43,14 @@ Examination failing(const Source& source, std::optional<Side> side, const std::v
   const Settings settings = resolve({.device = DeviceChoice::emulator, .release = {.flags = release_flags}});
   return {.settings = settings,
           .source = source,
-          .divergence = {.kind = Divergence::Kind::compiler_crash, .failing = side},
-          .builds = std::make_shared<Builds>(Builds{.ran = false})};
+          .divergence = {.kind = Divergence::Kind::compiler_crash, .failing = side}};
 }
 
-std::unique_ptr<Subject> subject_for(const Examination& examination) {
+Start start_with_compilation(const Examination& examination) {
+  return cushrink::start_with_compilation(examination, compilation::identify(examination));
+}
+
+std::shared_ptr<CudaSubject> subject_for(const Examination& examination) {
   return start_with_compilation(examination).subject;
 }
 
@@ -94,12 +96,12 @@ TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
       "a.cu");
   const Examination examination = failing(source, Side::release, {refuse_doubles});
   const auto subject = subject_for(examination);
-  const Source inlined = inline_headers(source, examination.settings, *subject).value();
+  const Source inlined = subject->next(source).value().source;
   EXPECT_THAT(inlined.text(), HasSubstr("typedef double Real;"));
   EXPECT_THAT(inlined.text(), Not(HasSubstr("#include")));
   EXPECT_THAT(inlined.text(), Not(HasSubstr("cudaMalloc")));
   EXPECT_EQ(inlined.origin_at(inlined.text().find("void k(Real")), (Origin{"a.cu", 3}));
-  EXPECT_FALSE(inline_headers(inlined, examination.settings, *subject));
+  EXPECT_FALSE(subject->next(inlined));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class Overnight : public ::testing::Test {
   void expect_reduced(const Report& report) const {
     EXPECT_TRUE(report.finished);
     EXPECT_TRUE(report.verified);
-    EXPECT_EQ(report.cause.kind, "compiler-crash");
+    EXPECT_EQ(report.cause.kind, CauseKind::build_error);
     EXPECT_EQ(report.cause.stage, "ptxas");
     EXPECT_LT(report.after.tokens, 50);
     EXPECT_THAT(read_file(folder_ / "repro.ptx"), HasSubstr(report.reproducer.value().text()));

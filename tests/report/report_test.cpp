@@ -33,7 +33,7 @@ Report race(const std::string& comment = "unused") {
       .release = {.command = {"nvcc", "-O3", "sum.cu"}, .output = "sum 7\n", .ending = "exit 0"},
       .before = {1200, 130},
       .originals = {{"sum.cu", original}},
-      .cause = {.kind = "shared-race",
+      .cause = {.kind = CauseKind::shared_race,
                 .where = Origin{"sum.cu", 3},
                 .explanation = "Two threads meet.",
                 .next_step = "Add a barrier.",

@@ -1,6 +1,5 @@
 #include "oracle/launch/isolate/strip_includes.h"
 
-
 #include "oracle/launch/isolate/slice_edit.h"
 #include "source/tokens.h"
 #include "support/parallel.h"
@@ -45,7 +44,7 @@ std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice&
   if (auto light = fastest_compiler(workers, edited(slice, basics + all))) return light;
 
   const auto taken =
- start_each(lines, [&](Range line) { return nvrtc_takes(workers, std::string(slice.source.text(line))); });
+      start_each(lines, [&](Range line) { return nvrtc_takes(workers, std::string(slice.source.text(line))); });
   Edit refused = basics;
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!taken[i].get()) refused += Edit::remove(lines[i]);

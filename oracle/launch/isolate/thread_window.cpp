@@ -81,7 +81,8 @@ void halve(Shrinker& shrinker, std::size_t axis_count) {
 }
 
 // The launch of the faulty threads, whose last buffer holds the offsets. One build reads them from a variable.
-TypedLaunch find_window(const TestOfKernel& test_of, unsigned jobs, std::size_t axis_count, const Slice& slice, TypedLaunch launch) {
+TypedLaunch find_window(const TestOfKernel& test_of, unsigned jobs, std::size_t axis_count, const Slice& slice,
+                        TypedLaunch launch) {
   Spellings spellings;
   for (std::size_t i = 0; i < axis_count; i++) {
     const std::uint32_t count = axes[i].of(launch.launch);

@@ -7,7 +7,9 @@ namespace cushrink::launch {
 void trim_buffers(KernelCode& code, const Slice& slice, TypedLaunch& launch, std::uint64_t budget) {
   constexpr std::size_t small_bytes = 64 << 10;
   std::vector<Buffer>& buffers = launch.launch.buffers;
-  const auto is_large = [](const Buffer& buffer) { return buffer.variable.empty() && buffer.bytes.size() > small_bytes; };
+  const auto is_large = [](const Buffer& buffer) {
+    return buffer.variable.empty() && buffer.bytes.size() > small_bytes;
+  };
   if (std::ranges::none_of(buffers, is_large) || !code.get({}).built) return;
   const Outcome outcome = code.workers().emulate(code.get({}), launch, budget, false, {.wants_reach = true});
   if (outcome.end != Outcome::End::finished) return;

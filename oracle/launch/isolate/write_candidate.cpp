@@ -233,7 +233,8 @@ class Writer {
 
 }  // namespace
 
-std::optional<Source> write_candidate(const Slice& slice, const Launch& launch, const Source& program, DataFiles& files) {
+std::optional<Source> write_candidate(const Slice& slice, const Launch& launch, const Source& program,
+                                      DataFiles& files) {
   return Writer(slice, launch, files).write(program);
 }
 

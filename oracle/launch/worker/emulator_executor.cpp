@@ -83,7 +83,10 @@ class EmulatorExecutor final : public Executor {
                                     .budget = budget_,
                                     .stack_limit = placed.stack_limit,
                                     .frame_bytes = resources_.frame_bytes,
-.cluster = placed.cluster, .reversed = options_.reversed, .only_blocks = placed.only_blocks, .wants_footprint = options_.wants_reach};
+                                    .cluster = placed.cluster,
+                                    .reversed = options_.reversed,
+                                    .only_blocks = placed.only_blocks,
+                                    .wants_footprint = options_.wants_reach};
     request.host_functions[observe_hook] = [&](std::span<const std::uint64_t> arguments) {
       observe(outcome, arguments);
       return 0;

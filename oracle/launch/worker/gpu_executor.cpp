@@ -108,8 +108,15 @@ class GpuExecutor final : public Executor {
     if (placed.cooperative) attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
     if (const auto [x, y, z] = placed.cluster; placed.cluster.count() > 1)
       attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {x, y, z}}});
-    const CUlaunchConfig config{placed.grid.x, placed.grid.y, placed.grid.z, placed.block.x, placed.block.y, placed.block.z,
-                                static_cast<unsigned>(placed.dynamic_shared_bytes), nullptr, attributes.data(),
+    const CUlaunchConfig config{placed.grid.x,
+                                placed.grid.y,
+                                placed.grid.z,
+                                placed.block.x,
+                                placed.block.y,
+                                placed.block.z,
+                                static_cast<unsigned>(placed.dynamic_shared_bytes),
+                                nullptr,
+                                attributes.data(),
                                 static_cast<unsigned>(attributes.size())};
     return DRIVER(cuLaunchKernelEx)(&config, function, parameters, nullptr);
   }

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-
 namespace cushrink {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerFailure, kind, stage, signature)

@@ -18,7 +18,10 @@ using namespace compilation;
 class CompilationSubject final : public CudaSubject {
  public:
   CompilationSubject(const Settings& settings, Identity identity)
-      : settings_(settings), identity_(std::move(identity)), ways_(shortcuts(settings, identity_)), cheapest_(ways_.size()) {
+      : settings_(settings),
+        identity_(std::move(identity)),
+        ways_(shortcuts(settings, identity_)),
+        cheapest_(ways_.size()) {
     ways_.push_back(real_way(settings, identity_));
     if (identity_.other_side_builds) {
       const Side other = identity_.side == Side::debug ? Side::release : Side::debug;
@@ -56,27 +59,30 @@ class CompilationSubject final : public CudaSubject {
   // The reproducer needs no main unless the failure comes with linking.
   Settings settings_for(const Source& /*reproducer*/) const override {
     Settings settings = settings_;
-    if (identity_.file_name.ends_with(".cu") && identity_.extent != Extent::program) settings.common_flags.emplace_back("-c");
+    if (identity_.file_name.ends_with(".cu") && identity_.extent != Extent::program)
+      settings.common_flags.emplace_back("-c");
     return settings;
   }
 
   Verification verify(const Reproducer& reproducer) override {
     const Settings settings = settings_for(reproducer.source);
     const auto guarded = start([&] { return guard(reproducer.source); });
-    const Both<Executable> built = for_both([&](Side side) {
-      return build_executable(reproducer.source, settings, side, Seconds(identity_.time_limit));
-    });
+    const Both<Executable> built = for_both(
+        [&](Side side) { return build_executable(reproducer.source, settings, side, Seconds(identity_.time_limit)); });
     if (built[identity_.side].compiled()) return {"it compiles"};
     if (!guarded.get().interesting()) return {guarded.get().reason};
-    return {.builds = {behaviour_of(built.debug, reproducer.source, nullptr), behaviour_of(built.release, reproducer.source, nullptr)}};
+    return {.builds = {behaviour_of(built.debug, reproducer.source, nullptr),
+                       behaviour_of(built.release, reproducer.source, nullptr)}};
   }
 
   // A new subject has forgotten the shortcuts that only worked with the headers' names.
   std::optional<Start> next(const Source& best) override {
     std::optional<Source> inlined = inline_headers(best, settings_, identity_);
     if (!inlined) return {};
-    return Start{std::make_shared<CompilationSubject>(settings_, identity_), std::move(*inlined),
-                 {"The failure needs a header, so its text is reduced too."}, true};
+    return Start{std::make_shared<CompilationSubject>(settings_, identity_),
+                 std::move(*inlined),
+                 {"The failure needs a header, so its text is reduced too."},
+                 true};
   }
 
   void choose_way(const Source& accepted) {

@@ -15,6 +15,7 @@ std::shared_ptr<CudaSubject> restore_compilation_subject(const Settings& setting
 
 // The source with the text of its headers in place of its #include lines, and its macros expanded. Nothing if it has no
 // #include, or if that loses the failure.
-std::optional<Source> inline_headers(const Source& source, const Settings& settings, const compilation::Identity& identity);
+std::optional<Source> inline_headers(const Source& source, const Settings& settings,
+                                     const compilation::Identity& identity);
 
 }  // namespace cushrink

@@ -5,7 +5,7 @@ __global__ void put(int *place, int value) { *place = value; }
 
 int main(int, char **argv) {
   int value = 0, *place;
-#ifndef __CUDACC_DEBUG__
+#ifdef __OPTIMIZE__
   FILE *tally = fopen(argv[1], "a");
   value = ftell(tally) * 30 % 100 < 30;
   fputc('.', tally);

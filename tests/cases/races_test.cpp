@@ -1,0 +1,82 @@
+// Races and asynchronous work, from the command line to the verdict.
+
+#include "cases/checked_case.h"
+
+namespace cushrink::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class LongRace : public CaseTest, public ::testing::WithParamInterface<Row> {};
+
+TEST_P(LongRace, HasItsCauseAndLines) { expect_check(sample(GetParam().name), GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(
+    Long, LongRace,
+    ::testing::ValuesIn<std::vector<Row>>({
+        {"races/volatile-no-barrier", 0, "shared-race", {6, 7}, "Add __syncthreads() (removes the fault)"},
+        {"races/fence-then-flag", 1},
+        {"races/cached-mailbox", 0, "global-race", {11}, "Load it with __ldcg (removes the fault)"},
+        {"races/host-model", 0, "out-of-bounds", {8}, "Construct the object on the device"},
+        {"async/graph-shape", 0, "out-of-bounds", {20}},
+    }),
+    name_of_row);
+
+using LongRaces = CaseTest;
+
+TEST_F(LongRaces, AHarmlessStoreComesSecondUnlessItIsChosen) {
+  const std::string file = sample("races/harmless-first");
+  const nlohmann::json report =
+      expect_check(file, {.cause = "shared-race", .lines = {8, 9}, .says = "Add __syncthreads()"});
+  ASSERT_GE(report["findings"].size(), 2);
+  EXPECT_EQ(report["findings"][0], report["cause"]["finding"]);
+  EXPECT_TRUE(report["findings"].back()["harmless"]);
+  expect_check(file, {.exit = 2, .says = "names no finding", .options = {"--finding", "harmless-first.cu:3"}});
+}
+
+TEST_F(LongRaces, VolatileRemovesNoRace) {
+  const nlohmann::json report = expect_check(sample("races/across-blocks"), {.cause = "global-race", .lines = {3, 4}});
+  EXPECT_EQ(report["cause"]["finding"]["relation"], "blocks");
+  EXPECT_THAT(report["cause"]["fixes"].dump(), Not(HasSubstr("\"removes_fault\":true")));
+}
+
+TEST_F(LongRaces, EveryFindingIsListedAndCanBeChosen) {
+  const std::string file = sample("races/seven-undefined");
+  const nlohmann::json findings = nlohmann::json::parse(cushrink({"check", file, "--json"}).out)["findings"];
+  ASSERT_GE(findings.size(), 7);
+  const nlohmann::json& last = findings[findings.size() - 2];
+  const int line = last["accesses"][0]["line"];
+  expect_check(
+      file,
+      {.cause = last["kind"], .lines = {line}, .options = {"--finding", "seven-undefined.cu:" + std::to_string(line)}});
+}
+
+TEST_F(LongRaces, TheBarrierGoesIntoTheCaller) {
+  const nlohmann::json report = expect_reduction(sample("races/softmax-twice"), "__syncthreads();", 35);
+  EXPECT_EQ(report["cause"]["finding"]["relation"], "warps");
+  EXPECT_THAT(read("out/fix.patch"), HasSubstr("Fold::Max>(top, slots);\n+  __syncthreads();\n"));
+  EXPECT_EQ(cushrink({"check", "out/fixed.cu"}).code, 1);
+}
+
+TEST_F(LongRaces, AnUnusedLibraryCostsNothing) {
+  const nlohmann::json report =
+      expect_reduction(sample("async/unused-cublas"), "__syncthreads();", 40, {"--", "-lcublas"});
+  EXPECT_THAT(report["reproducer"]["builds"]["debug"]["command"], Not(HasSubstr("cublas")));
+}
+
+TEST_F(LongRaces, AMissingWaitForACopy) {
+  const nlohmann::json report =
+      expect_reduction(sample("async/async-bias"), R"(asm volatile("cp.async.wait_all;" ::: "memory");)", 40);
+  EXPECT_EQ(report["cause"]["kind"], "async-race");
+  EXPECT_EQ(report["cause"]["line"], 21);
+}
+
+TEST_F(LongRaces, ABarrierThatIsNotSetUp) {
+  const nlohmann::json report = expect_reduction(sample("async/barrier-init"), "__syncthreads();", 40);
+  EXPECT_EQ(report["cause"]["kind"], "async-race");
+  EXPECT_EQ(report["cause"]["line"], 20);
+}
+
+}  // namespace
+}  // namespace cushrink::testing

@@ -1,0 +1,41 @@
+// The verdicts that need a GPU, with a stand-in for it that miscompiles one instruction.
+
+#include "cases/checked_case.h"
+
+namespace cushrink::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class LongStandIn : public CaseTest {
+ protected:
+  LongStandIn() { environment_["CUSHRINK_GPU_STAND_IN"] = project_file("tests/cases/samples/wrong-ptxas"); }
+};
+
+TEST_F(LongStandIn, ConvictsPtxasNamesTheLineAndReduces) {
+  const ProcessResult result = cushrink({"reduce", sample("clamp"), "-o", "out", "-j", "2"});
+  ASSERT_EQ(result.code, 0) << result.err;
+  const nlohmann::json report = read_json("out/report.json");
+  EXPECT_EQ(report["device"], "gpu");
+  EXPECT_EQ(report["cause"]["kind"], "miscompile") << result.out;
+  EXPECT_EQ(report["cause"]["stage"], "ptxas");
+  EXPECT_EQ(report["cause"]["cures"][0], "-Xptxas -O0");
+  EXPECT_THAT(report["cause"]["evidence"].dump(),
+              HasSubstr("With the host waiting for each launch and copy, the builds still differ"));
+  EXPECT_THAT(report["guards"].dump(), Not(HasSubstr("compute-sanitizer")));
+  EXPECT_TRUE(report["verified"]);
+  EXPECT_LE(report["size"]["after"]["device_tokens"], 30);
+  EXPECT_THAT(read("out/repro.cu"), HasSubstr("max("));
+  EXPECT_EQ(report["cause"]["line"], 6);
+}
+
+TEST_F(LongStandIn, DoesNotConvictBesideARace) {
+  std::string text = read_file(sample("clamp"));
+  write("racy.cu", text.replace(text.find("out[threadIdx.x] ="), 16, "out[0]"));
+  const ProcessResult result = cushrink({"check", "racy.cu"});
+  EXPECT_THAT(result.out, HasSubstr("Bug in the program: a race in global memory at racy.cu:7"));
+}
+
+}  // namespace
+}  // namespace cushrink::testing
