@@ -50,6 +50,7 @@ void Ordering::start(Cluster& cluster) {
   if (locks.any_held()) locks.forget(cluster.first_thread, cluster.first_thread + cluster.thread_numbers() - 1);
   cluster.started = tick();
   cluster.async_actors = 0;
+  cluster.gathered = cluster.completed = {};
   cluster.first_operation = next_operation();
   if (!cluster.flags.empty()) cluster.flags = decltype(cluster.flags){};
   for (Block& block : cluster.blocks) block.met = now_;

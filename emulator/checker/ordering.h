@@ -21,6 +21,7 @@ struct AsyncOperation {
   Lanes signalled_lanes = 0;
   std::uint32_t actor = 0;
   Time stamp = never;
+  std::uint32_t barrier = 0;  // The actor of the mbarrier that it signals.
 };
 
 // Which accesses happen before which.

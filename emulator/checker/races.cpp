@@ -118,6 +118,7 @@ class Races::Visit {
   // Memory does not yet hold what the lower lanes of this same instruction store.
   bool stores_same_value(const AccessRecord& latest, Bytes bytes) const {
     const Instruction& instruction = context_.frame.body->instructions[context_.pc];
+    if (instruction.sets_up_barrier) return latest.site == access_.site;
     if (offsets_ == nullptr || instruction.run != store) return false;
     const unsigned size = instruction.mode.type.bytes();
     const auto stored = [&](unsigned lane, std::size_t at) {
@@ -198,10 +199,17 @@ class Races::Visit {
                                                                                        : Finding::Detail::missing_fence;
   }
 
+  Finding::Detail missing_wait_for(const AsyncOperation& operation) const {
+    const auto& waits = warp_.in_flight().latest_waits;
+    const auto wait = waits.find(operation.barrier);
+    return wait != waits.end() && wait->second.in_vain ? Finding::Detail::wrong_phase : operation.missing_wait;
+  }
+
   void report_race(const AccessRecord& earlier, bool same_value) const {
     using enum Finding::Detail;
     constexpr auto async_race = Finding::Kind::async_race;
-    if (earlier.is_async()) return report(async_race, access_, earlier, {races_.operation(earlier.time).missing_wait});
+    if (earlier.is_async())
+      return report(async_race, access_, earlier, {missing_wait_for(races_.operation(earlier.time))});
     if (access_.is_async() && races_.operation(access_.time).missing_wait == missing_barrier_wait)
       return report(async_race, earlier, access_, {missing_barrier_wait});
     if (is_atomic(access_) && instruction_of(earlier).sets_up_barrier)
@@ -288,6 +296,22 @@ void Races::access(const Context& context, unsigned lane, Range range, Manner ma
   } else {
     visit.run<false>(lane, range.offset, range.bytes);
   }
+}
+
+void Races::check_proxy_fence(const Context& context, unsigned lane, Range range) {
+  const Block& block = *context.warp.block;
+  if (range.region != &block.shared || !is_exact()) return;
+  const AccessRecord copy{.thread = context.warp.first_thread + lane, .site = context.site()};
+  const Time fenced = std::max(block.proxy_fenced, block.cluster->started);
+  range.region->history.for_each_cell(range.offset, range.bytes, [&](const Cell& cell, std::size_t, unsigned) {
+    const AccessRecord& store = cell.write;
+    if (store.time < fenced || store.is_async() || !in_one_block(store.thread, copy.thread)) return;
+    constexpr auto kind = Finding::Kind::async_race;
+    constexpr Findings::Traits traits{Finding::Detail::missing_proxy_fence};
+    launch_.findings.report(
+        kind, {store.site, store.thread, true}, {copy.site, copy.thread, false},
+        [&] { return race_message(kind, store, copy, true, traits); }, traits);
+  });
 }
 
 }  // namespace cushrink::emulator

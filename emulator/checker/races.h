@@ -26,6 +26,8 @@ class Races : public Ordering {
   };
   // For any other access by one lane.
   void access(const Context& context, unsigned lane, Range range, Manner manner);
+  // For a bulk copy's source. It accepts any thread's fence.proxy.async after the last store.
+  void check_proxy_fence(const Context& context, unsigned lane, Range range);
 
  private:
   class Visit;

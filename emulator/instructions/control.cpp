@@ -1,3 +1,4 @@
+#include "emulator/instructions/asynchronous.h"
 #include "emulator/instructions/table.h"
 #include "emulator/machine/barriers.h"
 
@@ -44,6 +45,7 @@ void decode_call(Statement& s) {
 }
 
 void decode_barrier(Statement& s) {
+  if (s.take("cluster")) return decode_cluster_barrier(s);
   if (s.take("warp")) {
     s.take_one({"sync"});
     s.instruction.flow = Flow::collective;
@@ -76,6 +78,15 @@ void decode_sleep(Statement& s) {
   s.instruction.run = sleep;
 }
 
+// Every warp has all the registers that it names.
+void decode_register_limit(Statement& s) {
+  s.take_one({"inc", "dec"});
+  s.take("sync");
+  s.take("aligned");
+  s.take_type();
+  s.instruction.run = [](Context&, const Instruction&) {};
+}
+
 constexpr Opcode opcodes[] = {
     {"bra", [](Statement& s) { jump(s, Flow::branch, s.operand(0).name); }},
     {"ret", [](Statement& s) { jump(s, Flow::branch, return_label); }},
@@ -86,6 +97,7 @@ constexpr Opcode opcodes[] = {
     {"brkpt", [](Statement& s) { s.instruction.flow = Flow::trap; }},
     {"bar", decode_barrier},
     {"barrier", decode_barrier},
+    {"setmaxnreg", decode_register_limit},
     {"nanosleep", decode_sleep},
 };
 

@@ -3,6 +3,7 @@
 #include "emulator/instructions/matrix_moves.h"
 #include "emulator/instructions/shared_tiles.h"
 #include "emulator/instructions/table.h"
+#include "emulator/machine/product_groups.h"
 
 namespace cushrink::emulator {
 namespace {
@@ -10,7 +11,6 @@ namespace {
 using Method = Product::Method;
 
 constexpr Type half{Type::Kind::ieee, 16};
-constexpr unsigned warpgroup_warps = 4;
 
 // Each generation of tensor cores rounds in its own way, and each ptxas may expand 8-bit floats in its own.
 void note_exactness(const Context& context, const Product& product) {
@@ -40,10 +40,11 @@ void multiply_in_warpgroup(Context& context, const Instruction& instruction) {
   require_defined(context, instruction.sources[0], "decides whether a product is accumulated");
   const bool keeps = (context.row(instruction.sources[0])[first_lane(context.lanes)] & 1) != instruction.mode.negate;
   const unsigned first_row = context.warp.index % warpgroup_warps * product.a.rows;
-  const Matrix a = product.a.registers.empty()
-                       ? read_shared_tile(context, instruction.sources[2], product.a, first_row, product.a_by_columns)
-                       : read_fragment(context, product.a);
-  const Matrix b = read_shared_tile(context, instruction.sources[1], product.b, 0, product.b_by_columns);
+  const Time operation = begin_product(context, product.d.registers);
+  const Matrix a = product.a.registers.empty() ? read_shared_tile(context, instruction.sources[2], product.a, first_row,
+                                                                  product.a_by_columns, operation)
+                                               : read_fragment(context, product.a);
+  const Matrix b = read_shared_tile(context, instruction.sources[1], product.b, 0, product.b_by_columns, operation);
   finish_product(context, instruction, a, b,
                  keeps ? read_fragment(context, product.d) : Matrix(product.d.rows, product.d.columns));
 }
@@ -141,11 +142,15 @@ void decode_warpgroup_product(Statement& s) {
   run_for_whole_warp(s, multiply_in_warpgroup, std::move(product));
 }
 
-// A product is computed when it is issued, so there is nothing to wait for.
 void decode_wgmma(Statement& s) {
   if (s.take("mma_async")) return decode_warpgroup_product(s);
-  s.take_one({"fence", "commit_group", "wait_group"});
-  run_for_whole_warp(s, [](Context&, const Instruction&) {}, {});
+  if (s.take("commit_group")) return run_for_whole_warp(s, commit_products, {});
+  if (s.take("fence")) return run_for_whole_warp(s, [](Context&, const Instruction&) {}, {});
+  s.take_one({"wait_group"});
+  s.take("sync");
+  s.take("aligned");
+  s.instruction.run = wait_for_products;
+  s.instruction.target = s.operand(0).literal.bits;
 }
 
 constexpr Opcode opcodes[] = {

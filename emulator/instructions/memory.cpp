@@ -1,3 +1,4 @@
+#include "emulator/instructions/asynchronous.h"
 #include "emulator/instructions/atomic.h"
 #include "emulator/instructions/places.h"
 #include "emulator/instructions/table.h"
@@ -10,6 +11,10 @@ void fence(Context& context, const Instruction& instruction) {
   if (!context.check) return;
   context.launch.races.fence(context.warp, context.lanes, instruction.scope, instruction.releases,
                              instruction.acquires);
+}
+
+void proxy_fence(Context& context, const Instruction&) {
+  context.warp.block->proxy_fenced = context.launch.races.tick();
 }
 
 void nothing(Context&, const Instruction&) {}
@@ -60,6 +65,7 @@ void decode_load(Statement& s) {
 }
 
 void decode_store(Statement& s) {
+  if (s.take("async")) return decode_async_store(s);
   take_access(s);
   s.instruction.run = store;
   s.instruction.writes = true;
@@ -69,6 +75,7 @@ void decode_store(Statement& s) {
 }
 
 void decode_atomic(Statement& s) {
+  if (s.take("async")) return decode_async_store(s);
   take_access(s);
   s.instruction.run = atomic;
   s.instruction.writes = true;
@@ -80,17 +87,25 @@ void decode_atomic(Statement& s) {
   for (unsigned i = 1; i <= operands; ++i) s.add_source(address + i, s.mode.type);
 }
 
+// Only the asynchronous proxy keeps a view of memory of its own here.
+void decode_proxy_fence(Statement& s) {
+  const bool is_async = s.take_one({"async", "async::generic", "alias", "tensormap::generic"}) < 2;
+  s.take_space();
+  take_ordering(s);
+  s.instruction.run = is_async ? proxy_fence : nothing;
+}
+
 void decode_fence(Statement& s) {
-  if (s.take("proxy")) {
-    s.take_one({"async", "alias"});
-    s.take_space();
-  }
+  s.drop_starting_with("sync_restrict::");
+  if (s.take("proxy")) return decode_proxy_fence(s);
+  s.take("mbarrier_init");
   take_ordering(s);
   if (!s.instruction.releases && !s.instruction.acquires) s.instruction.releases = s.instruction.acquires = true;
   s.instruction.run = fence;
 }
 
 void decode_prefetch(Statement& s) {
+  s.take("tensormap");
   s.take_space();
   s.drop_starting_with("L");
   s.instruction.run = nothing;

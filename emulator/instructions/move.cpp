@@ -88,7 +88,11 @@ void test_space(Context& context, const Instruction& instruction) {
     const Address address = context.row(instruction.sources[0])[lane];
     const Region* const region = context.launch.machine.memory.find(address);
     Space space = region != nullptr && region->use == Region::Use::constant ? Space::constant : Space::global;
-    if (in_window(address, shared_window)) space = Space::shared;
+    if (in_window(address, shared_window)) {
+      const bool counts =
+          instruction.scope == Scope::cluster || context.launch.rank_of(address) == context.warp.block->rank;
+      space = counts ? Space::shared : Space::generic;
+    }
     if (in_window(address, local_window)) space = Space::local;
     context.row(instruction.destinations[0])[lane] = space == instruction.space;
   }
@@ -100,7 +104,8 @@ void decode_address_conversion(Statement& s) {
 }
 
 void decode_space_test(Statement& s) {
-  s.instruction.space = s.take_space();
+  if (s.take("shared::cluster")) s.instruction.scope = Scope::cluster;
+  s.instruction.space = s.instruction.scope == Scope::cluster ? Space::shared : s.take_space();
   if (s.instruction.space == Space::parameter) s.instruction.space = Space::constant;
   s.mode.type.bits = 64;
   s.compute(test_space, 1);

@@ -44,13 +44,17 @@ class Descriptor {
 };
 
 // A descriptor has no room for the slot of an address, so only the end of all shared memory is known.
-void read_piece(const Context& context, std::size_t place, unsigned bits, Element* elements, std::size_t step) {
+void read_piece(const Context& context, std::size_t place, unsigned bits, Element* elements, std::size_t step,
+                Time operation) {
   if (place + piece_bytes > context.launch.shared_bytes) {
     context.launch.findings.report(Finding::Kind::out_of_bounds, context.event(first_lane(context.lanes)), {},
                                    [] { return "A matrix descriptor leads outside the block's shared memory."; });
     return;
   }
-  const Region& shared = context.warp.block->shared;
+  Region& shared = context.warp.block->shared;
+  if (context.check)
+    context.launch.races.access(context, first_lane(context.lanes), {&shared, place, piece_bytes},
+                                {.operation = operation});
   for (std::size_t at = place; at < place + piece_bytes; at += 4) {
     const Word word = load_word(shared.data + at, 4);
     Taint taint = context.check ? shared.taint(at, 4) : Taint{};
@@ -65,7 +69,7 @@ void read_piece(const Context& context, std::size_t place, unsigned bits, Elemen
 }  // namespace
 
 Matrix read_shared_tile(const Context& context, Row descriptor, const Fragment& shape, unsigned first_row,
-                        bool by_columns) {
+                        bool by_columns, Time operation) {
   require_defined(context, descriptor, "decides an address");
   const Descriptor layout(context.row(descriptor)[first_lane(context.lanes)]);
   const unsigned bits = shape.type.bits;
@@ -75,7 +79,7 @@ Matrix read_shared_tile(const Context& context, Row descriptor, const Fragment& 
     for (unsigned column = 0; column < matrix.columns; column += by_columns ? 1 : per_piece) {
       const std::size_t place = by_columns ? layout.piece_of_column(column, (first_row + row) / per_piece)
                                            : layout.piece_of_row(first_row + row, column / per_piece);
-      read_piece(context, place, bits, &matrix.at(row, column), by_columns ? matrix.columns : 1);
+      read_piece(context, place, bits, &matrix.at(row, column), by_columns ? matrix.columns : 1, operation);
     }
   }
   return matrix;

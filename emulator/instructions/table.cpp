@@ -14,7 +14,8 @@ std::unordered_map<std::string_view, Decoders> index_families() {
   std::unordered_map<std::string_view, Decoders> table;
   for (const auto family : {integer_opcodes(), bit_opcodes(), packed_opcodes(), comparison_opcodes(),
                             conversion_opcodes(), move_opcodes(), memory_opcodes(), stack_opcodes(), texture_opcodes(),
-                            matrix_move_opcodes(), matrix_product_opcodes(), warp_opcodes(), control_opcodes()}) {
+                            matrix_move_opcodes(), matrix_product_opcodes(), copy_opcodes(), tensor_map_opcodes(),
+                            mbarrier_opcodes(), cluster_opcodes(), warp_opcodes(), control_opcodes()}) {
     for (const Opcode& opcode : family) table[opcode.name].usual = opcode.decode;
   }
   for (const Opcode& opcode : floating_opcodes()) table[opcode.name].floating = opcode.decode;

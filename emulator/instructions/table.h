@@ -28,6 +28,10 @@ std::span<const Opcode> stack_opcodes();
 std::span<const Opcode> texture_opcodes();
 std::span<const Opcode> matrix_move_opcodes();
 std::span<const Opcode> matrix_product_opcodes();
+std::span<const Opcode> copy_opcodes();
+std::span<const Opcode> tensor_map_opcodes();
+std::span<const Opcode> mbarrier_opcodes();
+std::span<const Opcode> cluster_opcodes();
 std::span<const Opcode> warp_opcodes();
 std::span<const Opcode> control_opcodes();
 

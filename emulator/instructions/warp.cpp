@@ -126,16 +126,31 @@ void decode_fold(Statement& s) {
   collective(s, reduce<fold>, 2);
 }
 
+void elect(Context& context, const Instruction& instruction) {
+  for (const unsigned lane : LanesOf{context.lanes}) {
+    const unsigned leader = first_lane(context.warp.members[lane]);
+    context.row(instruction.destinations[0])[lane] = leader;
+    context.row(instruction.destinations[1])[lane] = leader == lane;
+  }
+  for (const unsigned i : {0, 1}) context.registers->define(instruction.destinations[i], context.lanes);
+}
+
+void decode_election(Statement& s) {
+  s.take_one({"sync"});
+  s.instruction.flow = Flow::collective;
+  s.instruction.only_exchanges = true;
+  s.mode.type.bits = 32;
+  s.compute(elect, 1);
+}
+
 void active_mask(Context& context, const Instruction& instruction) {
   context.registers->fill(instruction.destinations[0], context.lanes, context.lanes);
 }
 
 constexpr Opcode opcodes[] = {
-    {"shfl", decode_shuffle},
-    {"vote", decode_vote},
-    {"match", decode_match},
-    {"redux", decode_fold},
-    {"activemask", [](Statement& s) { s.compute(active_mask, 0); }},
+    {"shfl", decode_shuffle},   {"vote", decode_vote},
+    {"match", decode_match},    {"redux", decode_fold},
+    {"elect", decode_election}, {"activemask", [](Statement& s) { s.compute(active_mask, 0); }},
 };
 
 }  // namespace

@@ -30,10 +30,15 @@ Access::Extent Access::extent_of(Address address) const {
                   {nullptr, begin});
   }
   if (in_window(address, shared_window)) {
+    const std::vector<Parameter>& slots = context_.launch.shared_slots;
     const std::size_t slot = SharedAddress::slot(address);
-    if (slot >= context_.launch.shared_slots.size()) return {};
-    const auto [offset, size] = context_.launch.shared_slots[slot];
-    return extent(shared_window + SharedAddress::make(slot, offset), size, {&context_.warp.block->shared, offset});
+    const std::size_t rank = slot < slots.size() ? 0 : slot / slots.size();
+    Cluster& cluster = *context_.warp.block->cluster;
+    if (rank >= cluster.block_count) return {};
+    Block& block = cluster.blocks[rank];
+    if (block.alive == 0) return {};
+    const auto [offset, size] = slots[slot - rank * slots.size()];
+    return extent(shared_window + SharedAddress::make(slot, offset), size, {&block.shared, offset});
   }
   Region* const region = context_.launch.machine.memory.find(address);
   return region == nullptr ? Extent{} : extent(region->address, region->size, {region});
@@ -70,9 +75,13 @@ Place Access::overrun(Address address, unsigned lane) const {
     const std::size_t place = LocalAddress::place(address);
     if (place + overrun_slack < context_.frame.local_end + 2 * overrun_slack) return {&launch.scratch};
   } else if (in_window(address, shared_window)) {
-    out_of_bounds("outside a shared array");
+    std::vector<Block>& blocks = context_.warp.block->cluster->blocks;
+    const unsigned rank = launch.rank_of(address);
+    Block& block = rank < blocks.size() ? blocks[rank] : *context_.warp.block;
+    out_of_bounds(block.alive == 0 ? "in the shared memory of a block that has exited" : "outside a shared array",
+                  block.alive == 0 ? dangling : none);
     const std::size_t place = SharedAddress::place(address);
-    if (place <= launch.shared_bytes - bytes_) return {&context_.warp.block->shared, place};
+    if (place <= launch.shared_bytes - bytes_) return {&block.shared, place};
     if (place < launch.shared_bytes + reserved_shared_bytes) return {&launch.scratch};
   } else if (launch.machine.memory.was_freed(address)) {
     out_of_bounds("in memory that was freed", dangling);

@@ -20,7 +20,7 @@ Word preset_base(const Context& context, const Preset& preset, const Call* opera
   const Frame& frame = context.frame;
   switch (preset.kind) {
     case Preset::Kind::variable:
-      return context.launch.variable_address(preset.index);
+      return context.launch.variable_address(preset.index, context.warp.block->rank);
     case Preset::Kind::function:
       return function_address(preset.index);
     case Preset::Kind::local:

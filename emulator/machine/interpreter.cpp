@@ -6,6 +6,7 @@
 #include "emulator/machine/calls.h"
 #include "emulator/machine/collectives.h"
 #include "emulator/machine/paths.h"
+#include "emulator/machine/product_groups.h"
 
 namespace cushrink::emulator {
 namespace {
@@ -106,7 +107,11 @@ void run_path(Launch& launch, Warp& warp, std::size_t path, std::uint64_t until)
     if (context.lanes == 0) {
       ++context.pc;
     } else if (instruction.flow == Flow::next) {
-      if (context.check) propagate(context, instruction);
+      if (context.check) {
+        propagate(context, instruction);
+        if (warp.awaits_products) [[unlikely]]
+          watch_accumulators(context, instruction);
+      }
       instruction.run(context, instruction);
       ++context.pc;
     } else if (instruction.flow == Flow::branch && context.lanes == lanes) {

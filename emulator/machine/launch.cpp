@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::int64_t most_thread_bytes = std::int64_t{1} << 30;
 constexpr std::size_t most_shared_bytes = 227 << 10;
+constexpr std::size_t most_shared_slots = SharedAddress::slot(low_bits(32)) + 1;
 constexpr std::size_t most_parameter_bytes = 32 << 10;
 
 }  // namespace
@@ -46,19 +47,37 @@ void Launch::lay_out_shared(const SharedLayout& layout) {
   if (dynamic_bytes > most_shared_bytes || layout.static_bytes > most_shared_bytes - dynamic_bytes) {
     throw Halt{Status::launch_failure};
   }
-  const Parameter dynamic{reserved_shared_bytes + align_up(layout.static_bytes, 128), dynamic_bytes};
+  std::size_t alignment = 128;
+  for (const Declaration& variable : code.variables) {
+    if (variable.space == Space::shared && variable.external)
+      alignment = std::clamp(variable.alignment, alignment, reserved_shared_bytes);
+  }
+  const Parameter dynamic{reserved_shared_bytes + align_up(layout.static_bytes, alignment), dynamic_bytes};
   shared_slots = {{}, {0, reserved_shared_bytes}, dynamic};
   shared_bytes = dynamic.offset + dynamic.size;
   for (const auto& [variable, offset] : layout.offsets) {
     shared_addresses_[variable] = SharedAddress::make(shared_slots.size(), reserved_shared_bytes + offset);
     shared_slots.push_back({reserved_shared_bytes + offset, code.variables[variable].size});
   }
+  if (grid.cluster.count() > 1 && (grid.cluster.count() + 1) * shared_slots.size() > most_shared_slots)
+    throw Unsupported("the emulator cannot run a cluster whose blocks have so many shared variables");
 }
 
-Address Launch::variable_address(std::uint32_t index) const {
+Address Launch::variable_address(std::uint32_t index, unsigned rank) const {
   if (code.variables[index].space != Space::shared) return loaded_.addresses[index];
-  if (const auto found = shared_addresses_.find(index); found != shared_addresses_.end()) return found->second;
-  return SharedAddress::make(dynamic_shared_slot, shared_slots[dynamic_shared_slot].offset);
+  const auto found = shared_addresses_.find(index);
+  const Address first = found != shared_addresses_.end()
+                            ? found->second
+                            : SharedAddress::make(dynamic_shared_slot, shared_slots[dynamic_shared_slot].offset);
+  return rank == 0 ? first : in_block(shared_window + first, rank) - shared_window;
+}
+
+// A rank that the cluster lacks gives an address that leads nowhere.
+Address Launch::in_block(Address address, std::uint32_t rank) const {
+  if (!in_window(address, shared_window)) return address;
+  const std::size_t slot = SharedAddress::slot(address) % shared_slots.size() +
+                           std::min<std::size_t>(rank, grid.cluster.count()) * shared_slots.size();
+  return shared_window + SharedAddress::make(slot, SharedAddress::place(address));
 }
 
 Address Launch::parameter_address(std::uint32_t index) const {
@@ -77,6 +96,7 @@ std::shared_ptr<Frame> Launch::new_frame(const Body& body) {
   std::unique_ptr<Frame> frame = std::move(spare_frames_.back());
   spare_frames_.pop_back();
   frame->body = &body;
+  frame->accumulators.clear();
   frame->registers.clear(width);
   frame->registers.grow(rows);
   return {frame.release(), [this, rows](Frame* ended) {

@@ -52,8 +52,11 @@ class Launch {
   Launch& operator=(const Launch&) = delete;
   ~Launch();
 
-  // In the variable's own state space.
-  Address variable_address(std::uint32_t index) const;
+  // In the variable's own state space, for a thread of the block with this rank in its cluster.
+  Address variable_address(std::uint32_t index, unsigned rank) const;
+  // The blocks of a cluster have their shared slots one after another. These two take generic addresses.
+  unsigned rank_of(Address address) const { return SharedAddress::slot(address) / shared_slots.size(); }
+  Address in_block(Address address, std::uint32_t rank) const;
   Address parameter_address(std::uint32_t index) const;
   // Where a grid synchronises.
   Address grid_workspace();

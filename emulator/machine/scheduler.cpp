@@ -1,8 +1,10 @@
 #include "emulator/machine/scheduler.h"
 
 #include "emulator/machine/barriers.h"
+#include "emulator/machine/blocking.h"
 #include "emulator/machine/calls.h"
 #include "emulator/machine/collectives.h"
+#include "emulator/machine/copies.h"
 #include "emulator/machine/interpreter.h"
 #include "emulator/machine/paths.h"
 
@@ -14,6 +16,7 @@ constexpr std::uint64_t turn_instructions = 2048;
 constexpr unsigned patience_turns = 128;
 // Lockstep is given up only after other warps have had the chance to end a spin.
 constexpr unsigned stalls_before_release = 2;
+constexpr unsigned idle_rounds_before_deadlock = 1024;
 constexpr std::size_t most_resident_warps = 8192;
 
 bool wake_yielded(Warp& warp) {
@@ -30,7 +33,8 @@ bool wake_yielded(Warp& warp) {
 bool unblock(Launch& launch, Warp& warp) {
   if (complete_collectives(launch, warp)) return true;
   const bool spins = std::ranges::find(warp.paths, Path::Wait::yielded, &Path::wait) != warp.paths.end();
-  if ((!spins || warp.stalled_turns >= stalls_before_release) && release_early_lanes(warp)) return true;
+  const unsigned stalls = is_blocked(warp) ? warp.block->cluster->idle_rounds : warp.stalled_turns;
+  if ((!spins || stalls >= stalls_before_release) && release_early_lanes(warp)) return true;
   if (spins) return false;
   if (!force_collective(launch, warp)) arrive(launch, warp);
   return !warp.at_barrier;
@@ -68,12 +72,15 @@ bool take_turn(Launch& launch, Warp& warp) {
   return !spun;
 }
 
-// False if its warps only spun.
+// False if its warps only spun, and may be waiting for another cluster.
 bool take_turns(Launch& launch, Cluster& cluster) {
   const auto in_order = [&](auto& all, std::size_t i) -> auto& {
     return all[launch.request.reversed ? all.size() - 1 - i : i];
   };
+  const std::uint64_t signals = launch.signals;
   bool progressed = false;
+  bool all_blocked = true;
+  ++cluster.rounds;
   for (std::size_t rank = 0; rank < cluster.blocks.size(); ++rank) {
     Block& block = in_order(cluster.blocks, rank);
     bool ran = false;
@@ -82,13 +89,17 @@ bool take_turns(Launch& launch, Cluster& cluster) {
       if (warp.alive == 0 || warp.at_barrier) continue;
       ran = true;
       progressed |= take_turn(launch, warp);
+      all_blocked &= is_blocked(warp);
       if (warp.alive != 0) continue;
+      finish_copies(warp);
       block.alive &= ~lane_bit(warp.index);
       open_barriers(launch, block);
     }
     if (!ran && block.alive != 0) report_deadlock(launch, block);
   }
-  return progressed;
+  cluster.idle_rounds = all_blocked && !progressed && launch.signals == signals ? cluster.idle_rounds + 1 : 0;
+  if (cluster.idle_rounds > idle_rounds_before_deadlock) report_blockages(launch, cluster);
+  return progressed || all_blocked;
 }
 
 void start(Launch& launch, Block& block) {
@@ -99,6 +110,8 @@ void start(Launch& launch, Block& block) {
   block.warps.resize((threads + warp_size - 1) / warp_size);
   block.alive = low_bits(block.warps.size());
   block.barriers = {};
+  block.mbarriers.clear();
+  block.warpgroups.clear();
   block.shared.reset();
   for (std::size_t i = 0; i < reserved_shared_bytes; i += 8) block.shared.write_taint(i, 8, {});
   for (unsigned index = 0; index < block.warps.size(); ++index) {

@@ -29,7 +29,26 @@ Word extent(const Context& context, unsigned) {
   return context.launch.request.*Extent.*Axis;
 }
 
-constexpr Word reserved_shared = SharedAddress::make(reserved_shared_slot, 0);
+template <auto Axis>
+Word cluster_index(const Context& context, unsigned) {
+  return context.warp.block->index.*Axis / context.launch.grid.cluster.*Axis;
+}
+
+template <auto Axis>
+Word index_in_cluster(const Context& context, unsigned) {
+  return context.warp.block->index.*Axis % context.launch.grid.cluster.*Axis;
+}
+
+template <auto Extent, auto Axis>
+Word cluster_extent(const Context& context, unsigned) {
+  return context.launch.grid.*Extent.*Axis;
+}
+
+template <std::size_t Place>
+Word reserved_shared(const Context& context, unsigned) {
+  const Address first = shared_window + SharedAddress::make(reserved_shared_slot, Place);
+  return context.launch.in_block(first, context.warp.block->rank) - shared_window;
+}
 
 constexpr std::pair<std::string_view, Reader> registers[] = {
     {"%tid.x", thread_index<&Dim3::x>},
@@ -44,6 +63,22 @@ constexpr std::pair<std::string_view, Reader> registers[] = {
     {"%nctaid.x", extent<&LaunchRequest::grid, &Dim3::x>},
     {"%nctaid.y", extent<&LaunchRequest::grid, &Dim3::y>},
     {"%nctaid.z", extent<&LaunchRequest::grid, &Dim3::z>},
+    {"%clusterid.x", cluster_index<&Dim3::x>},
+    {"%clusterid.y", cluster_index<&Dim3::y>},
+    {"%clusterid.z", cluster_index<&Dim3::z>},
+    {"%nclusterid.x", cluster_extent<&Grid::clusters, &Dim3::x>},
+    {"%nclusterid.y", cluster_extent<&Grid::clusters, &Dim3::y>},
+    {"%nclusterid.z", cluster_extent<&Grid::clusters, &Dim3::z>},
+    {"%cluster_ctaid.x", index_in_cluster<&Dim3::x>},
+    {"%cluster_ctaid.y", index_in_cluster<&Dim3::y>},
+    {"%cluster_ctaid.z", index_in_cluster<&Dim3::z>},
+    {"%cluster_nctaid.x", cluster_extent<&Grid::cluster, &Dim3::x>},
+    {"%cluster_nctaid.y", cluster_extent<&Grid::cluster, &Dim3::y>},
+    {"%cluster_nctaid.z", cluster_extent<&Grid::cluster, &Dim3::z>},
+    {"%cluster_ctarank", [](const Context& context, unsigned) -> Word { return context.warp.block->rank; }},
+    {"%cluster_nctarank", [](const Context& context, unsigned) -> Word { return context.launch.grid.cluster.count(); }},
+    {"%is_explicit_cluster",
+     [](const Context& context, unsigned) -> Word { return context.launch.grid.cluster.count() > 1; }},
     {"%laneid", [](const Context&, unsigned lane) -> Word { return lane; }},
     {"%lanemask_eq", [](const Context&, unsigned lane) -> Word { return lane_bit(lane); }},
     {"%lanemask_lt", [](const Context&, unsigned lane) -> Word { return lane_bit(lane) - 1; }},
@@ -60,10 +95,10 @@ constexpr std::pair<std::string_view, Reader> registers[] = {
      [](const Context& context, unsigned) -> Word { return context.launch.request.dynamic_shared_bytes; }},
     {"%total_smem_size",
      [](const Context& context, unsigned) -> Word { return context.launch.shared_bytes - reserved_shared_bytes; }},
-    {"%reserved_smem_offset_begin", constant<reserved_shared>},
-    {"%reserved_smem_offset_0", constant<reserved_shared>},
-    {"%reserved_smem_offset_1", constant<reserved_shared>},
-    {"%reserved_smem_offset_end", constant<reserved_shared + reserved_shared_bytes>},
+    {"%reserved_smem_offset_begin", reserved_shared<0>},
+    {"%reserved_smem_offset_0", reserved_shared<0>},
+    {"%reserved_smem_offset_1", reserved_shared<0>},
+    {"%reserved_smem_offset_end", reserved_shared<reserved_shared_bytes>},
     {"%reserved_smem_offset_cap", constant<reserved_shared_bytes>},
     {"%envreg1", [](const Context& context, unsigned) -> Word { return context.launch.grid_workspace() >> 32; }},
     {"%envreg2", [](const Context& context, unsigned) -> Word { return context.launch.grid_workspace(); }},

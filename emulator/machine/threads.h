@@ -8,6 +8,7 @@
 #include "emulator/checker/knowledge.h"
 #include "emulator/checker/meetings.h"
 #include "emulator/machine/grid.h"
+#include "emulator/machine/in_flight.h"
 #include "emulator/machine/region.h"
 #include "emulator/machine/rows.h"
 #include "emulator/ptx/code.h"
@@ -29,6 +30,8 @@ struct Frame {
   std::size_t local_end = 0;
 
   std::size_t stack_bytes = 0;  // What a GPU would have used, with all callers.
+
+  std::vector<Accumulator> accumulators;  // By row. Empty until the first `wgmma`.
 };
 
 // Lanes that run in lockstep. A warp's paths form a stack: a path waits, at the point where its lanes will meet again,
@@ -65,13 +68,15 @@ class SpinDetector {
   std::array<Seen, 7> seen_;
 };
 
-template <typename T>
-using PerLane = std::array<T, warp_size>;
-
 struct Block;
 struct Cluster;
 
 struct Warp {
+  InFlight& in_flight() {
+    if (!async_work) async_work = std::make_unique<InFlight>();
+    return *async_work;
+  }
+
   Block* block = nullptr;
   unsigned index = 0;
   ThreadId first_thread = 0;
@@ -80,6 +85,8 @@ struct Warp {
   Rows local;
 
   bool at_barrier = false;
+  Lanes arrived_in_cluster = 0;
+  Blockage blockage;
   SpinDetector spin;
   unsigned stalled_turns = 0;
   unsigned diverged_turns = 0;
@@ -90,7 +97,10 @@ struct Warp {
   PerLane<Lanes> members{};
   Lanes exchanging = 0;
 
+  std::unique_ptr<InFlight> async_work;  // Most warps have none.
+
   // For the checker.
+  bool awaits_products = false;
   Meetings meetings;
   Meetings exchanges;  // Counts shuffles and votes too.
   Knowledge knowledge;
@@ -119,8 +129,11 @@ struct Block {
   Lanes alive = 0;  // One bit for each warp.
   Region shared;
   std::array<Barrier, 16> barriers;
+  std::map<std::size_t, Mbarrier> mbarriers;  // By their places in `shared`.
+  std::map<unsigned, Warpgroup> warpgroups;
 
   Time met = 0;  // The latest barrier of all its threads.
+  Time proxy_fenced = 0;
 };
 
 // Blocks that run together and reach each other's shared memory. Mostly there is only one.
@@ -142,8 +155,12 @@ struct Cluster {
   unsigned block_count = 0;
   unsigned block_lanes = 0;  // The threads of a block, in whole warps.
   ThreadId first_thread = 0;
+  std::uint64_t rounds = 0;  // In each, every warp has a turn.
+  unsigned idle_rounds = 0;  // The latest ones, in which all its warps only waited for each other.
 
   // For the checker.
+  Knowledge gathered;  // By the cluster's barrier.
+  Knowledge completed;
   Time started = 0;
   Time first_operation = 0;
   std::uint32_t async_actors = 0;

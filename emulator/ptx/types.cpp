@@ -45,10 +45,9 @@ std::optional<Type> type_named(std::string_view name) {
 
 std::optional<Space> space_named(std::string_view name) {
   static constexpr std::pair<std::string_view, Space> spaces[] = {
-      {"global", Space::global},         {"const", Space::constant},
-      {"shared", Space::shared},         {"shared::cta", Space::shared},
-      {"local", Space::local},           {"param", Space::parameter},
-      {"param::func", Space::parameter}, {"param::entry", Space::parameter},
+      {"global", Space::global},      {"const", Space::constant},         {"shared", Space::shared},
+      {"shared::cta", Space::shared}, {"shared::cluster", Space::shared}, {"local", Space::local},
+      {"param", Space::parameter},    {"param::func", Space::parameter},  {"param::entry", Space::parameter},
   };
   for (const auto& [known, space] : spaces) {
     if (known == name) return space;
