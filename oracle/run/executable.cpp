@@ -106,6 +106,8 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   Words arguments{nvcc, name, "-o", "program", "--keep", "-cudart=shared", "-Xptxas=-v", "-Xcompiler=-Wuninitialized"};
   if (!has_any(flags, {"-G", "--device-debug", "-lineinfo", "--generate-line-info"}))
     arguments.emplace_back("-lineinfo");
+  // A stream race and a refusal name the host's lines.
+  if (!has_any(flags, {"-g", "--debug"})) arguments.emplace_back("-Xcompiler=-g1");
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   built.compiler = run({.arguments = arguments,
                         .folder = folder.path(),
