@@ -1,12 +1,16 @@
 #include "emulator/machine/region.h"
 
+#include <unistd.h>
+
 namespace cushrink::emulator {
 
 Region::Region(Use purpose, std::size_t bytes, bool tracked, std::byte* host)
     : use(purpose), size(bytes), data(host), history(bytes) {
   if (host == nullptr) {
-    constexpr std::size_t alignment = 256;
-    storage_ = make_zeroed<std::byte>(size + alignment);
+    // The runtime protects the pages of managed and pinned memory, so nothing else may lie in them.
+    const bool may_be_shared = !tracked && (use == Use::allocation || use == Use::variable);
+    const std::size_t alignment = may_be_shared ? getpagesize() : 256;
+    storage_ = make_zeroed<std::byte>((size + 2 * alignment - 1) / alignment * alignment);
     data = storage_.get() + (-reinterpret_cast<std::uintptr_t>(storage_.get())) % alignment;
   }
   if (tracked) defined_ = make_zeroed<std::uint8_t>(size);

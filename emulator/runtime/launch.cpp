@@ -1,191 +1,189 @@
-// Launches kernels, and answers questions about them.
+// Launches kernels.
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <utility>
 
+#include "emulator/runtime/exports.h"
+#include "emulator/runtime/findings.h"
 #include "emulator/runtime/observe.h"
+#include "emulator/runtime/program.h"
 #include "emulator/runtime/protocol.h"
-#include "emulator/runtime/runtime.h"
-#include "emulator/runtime/traced_finding.h"
+#include "emulator/runtime/streams.h"
+#include "source/symbol_name.h"
 
 using namespace cushrink;
 using namespace cushrink::runtime;
 
 namespace {
 
-std::uint64_t launches = 0;
 std::uint64_t instructions = 0;
 
-// A kernel that is launched again and again has its findings traced once.
-void trace_if_new(const emulator::Finding& finding, std::uint64_t launch) {
-  using Stack = std::vector<emulator::Location>;
-  static auto* const seen = new std::set<std::tuple<emulator::Finding::Kind, Stack, Stack>>;
-  if (!seen->emplace(finding.kind, finding.site.stack, finding.other ? finding.other->stack : Stack{}).second) return;
-  protocol::trace("finding", launch, protocol::finding_field(finding));
+// A launch that the device has accepted.
+struct Launch {
+  const LoadedKernel* loaded;
+  bool is_cooperative;
+  emulator::LaunchRequest request;
+  std::uint64_t number;
+  HostStack caller;
+  std::vector<void*> arguments;  // They point into the request's parameters.
+};
+
+void take_arguments(Launch& launch, void** arguments) {
+  const std::vector<emulator::Parameter>& parameters = launch.loaded->kernel->parameters;
+  if (parameters.empty()) return;
+  launch.request.parameters.resize(parameters.back().offset + parameters.back().size);
+  for (const emulator::Parameter& parameter : parameters)
+    launch.arguments.push_back(std::memcpy(&launch.request.parameters[parameter.offset], *arguments++, parameter.size));
 }
 
-std::vector<std::byte> lay_out(const emulator::Kernel& kernel, void** arguments) {
-  std::vector<std::byte> bytes;
-  for (const emulator::Parameter& parameter : kernel.parameters) {
-    bytes.resize(parameter.offset + parameter.size);
-    std::memcpy(bytes.data() + parameter.offset, *arguments++, parameter.size);
-  }
-  return bytes;
+// A footprint costs time, and is of no use while all work is in one stream and out of the host's reach.
+bool may_race(const Runtime& runtime) {
+  static const bool has_streams = program::imports_any({"cudaStreamCreate", "cudaGraphLaunch", "_ptsz"});
+  return has_streams || streams().size() > 1 || std::ranges::any_of(runtime.memory, [](const auto& entry) {
+           return entry.second.type != cudaMemoryTypeDevice;
+         });
 }
 
-void note_skimmed(std::uint64_t launch) {
-  static bool noted = false;
-  if (!std::exchange(noted, true)) protocol::trace("skimmed", launch);
-}
-
-void execute(Runtime& runtime, const emulator::Module& module, emulator::LaunchRequest request, std::uint64_t launch) {
+emulator::LaunchRequest complete_request(Runtime& runtime, emulator::LaunchRequest request) {
   static const std::uint64_t budget = protocol::number_setting(protocol::budget_variable, UINT64_MAX);
-  static const std::uint64_t skim = protocol::number_setting(protocol::skim_variable, UINT64_MAX);
-  static auto* const spent_by_kernel = new std::map<std::string, std::uint64_t>;
-  std::uint64_t& spent = (*spent_by_kernel)[request.kernel];
-  observe(runtime, module, request);
-  if (spent >= skim) return note_skimmed(launch);
-  const std::uint64_t left = budget - std::min(budget, instructions);
-  request.budget = std::min(left, skim - spent);
+  request.budget = budget - std::min(budget, instructions);
   request.reversed = protocol::number_setting(protocol::reversed_variable, 0) != 0;
   // PTX that ptxas has not seen has frames of another size than the program's own.
   request.stack_limit = runtime.limits[cudaLimitStackSize] * (runtime.resources.registers.empty() ? 64 : 1);
   request.frame_bytes = runtime.resources.frame_bytes;
   request.heap_limit = runtime.limits[cudaLimitMallocHeapSize];
-  emulator::LaunchResult result;
-  try {
-    result = runtime.device.launch(module, request);
-  } catch (const emulator::Unsupported& refusal) {
-    protocol::end_with("unsupported", refusal.what());
+  request.wants_footprint = runtime.checks && may_race(runtime);
+  request.host_functions["cudaGraphSetConditional"] = [&runtime](std::span<const std::uint64_t> arguments) {
+    return runtime.conditions[arguments[0]] = static_cast<unsigned>(arguments[1]);
+  };
+  return request;
+}
+
+void take_result(Runtime& runtime, const Launch& launch, emulator::LaunchResult& result) {
+  const emulator::LaunchRequest& request = launch.request;
+  for (const emulator::Finding& finding : result.findings) report(finding, launch.number);
+  if (!result.footprint.ranges.empty()) {
+    runtime.note({"the kernel " + name_without_parameters(request.kernel), request.kernel, launch.number, launch.caller,
+                  std::move(result.footprint), launch.loaded->signals_host});
   }
-  instructions += result.warp_instructions;
-  protocol::trace("instructions", instructions);
-  for (const emulator::Finding& finding : result.findings) trace_if_new(finding, launch);
-  spent += result.warp_instructions;
-  if (result.status == emulator::Status::out_of_budget && skim != UINT64_MAX && request.budget < left) {
-    spent = skim;
-    return note_skimmed(launch);
-  }
-  if (result.status == emulator::Status::out_of_budget) protocol::end_with("out-of-budget", launch, request.kernel);
-  if (result.status == emulator::Status::deadlock) protocol::end_with("deadlock", launch, request.kernel);
+  if (result.status == emulator::Status::out_of_budget)
+    protocol::end_with("out-of-budget", launch.number, request.kernel);
+  if (result.status == emulator::Status::deadlock) protocol::end_with("deadlock", launch.number, request.kernel);
   if (result.status == emulator::Status::assertion) {
     std::fputs(result.printed.c_str(), stderr);
   } else {
     runtime.printed += result.printed;
   }
   runtime.fault = static_cast<cudaError_t>(result.status);
-  if (runtime.fault != cudaSuccess) protocol::trace("fault", runtime.fault, launch, request.kernel);
+  if (runtime.fault != cudaSuccess) protocol::trace("fault", runtime.fault, launch.number, request.kernel);
 }
 
-template <typename Body>
-cudaError_t call_with_kernel(const void* function, Body body) {
+void execute(Runtime& runtime, const Launch& launch) {
+  const emulator::Module& module = *launch.loaded->module;
+  const auto emulate = [&](const emulator::LaunchRequest& part) {
+    try {
+      emulator::LaunchResult result = runtime.device.launch(module, part);
+      protocol::trace("instructions", instructions += result.warp_instructions);
+      return result;
+    } catch (const emulator::Unsupported& refusal) {
+      protocol::end_with("unsupported", refusal.what());
+    }
+  };
+  emulator::LaunchRequest request = complete_request(runtime, launch.request);
+  observe(runtime, module, request);
+  for (auto& result : runtime.skim.run(std::move(request), launch.number, launch.is_cooperative, emulate))
+    take_result(runtime, launch, result);
+}
+
+cudaError_t shape_error(const LoadedKernel& loaded, const emulator::LaunchRequest& request) {
+  // CUDA 12 has an error of its own for a shape that no kernel could have.
+  if (program::is_cuda_12() && emulator::launch_error({}, 0, request.grid, request.block, 0) != 0)
+    return cudaErrorInvalidConfiguration;
+  return static_cast<cudaError_t>(emulator::launch_error(*loaded.kernel, loaded.registers, request.grid, request.block,
+                                                         request.dynamic_shared_bytes, loaded.shared_limit));
+}
+
+cudaError_t cluster_error(const Runtime& runtime, const LoadedKernel& loaded, const emulator::LaunchRequest& request) {
+  const emulator::Dim3 cluster = request.cluster;
+  const std::uint64_t largest = !runtime.architecture.has_clusters() ? 1 : loaded.allows_large_cluster ? 16 : 8;
+  const bool fits = cluster.count() != 0 && cluster.count() <= largest && cluster == loaded.cluster.value_or(cluster) &&
+                    request.grid.x % cluster.x == 0 && request.grid.y % cluster.y == 0 &&
+                    request.grid.z % cluster.z == 0;
+  return fits ? cudaSuccess : cudaErrorInvalidClusterSize;
+}
+
+// As on a device, a fault is not the launch's error, but that of the next call that waits.
+cudaError_t launch(const KernelCall& kernel, cudaStream_t handle) {
   return call([&](Runtime& runtime) {
-    LoadedKernel* loaded = runtime.kernel(function);
-    return loaded ? body(runtime, *loaded) : cudaErrorInvalidDeviceFunction;
+    Work work = kernel_work(runtime, kernel);
+    runtime.show_printed();
+    CUstream_st* const stream = resolve(runtime, handle);
+    return stream ? enqueue(runtime, *stream, std::move(work)) : cudaErrorInvalidResourceHandle;
   });
 }
 
-int largest_block(const LoadedKernel& loaded) {
-  std::uint32_t threads = loaded.kernel->max_threads ? loaded.kernel->max_threads : 1024;
-  while (threads > 32 && emulator::launch_error(*loaded.kernel, loaded.registers, {}, {threads}, 0)) threads -= 32;
-  return static_cast<int>(threads);
+template <bool is_cooperative>
+cudaError_t launch_plainly(const void* function, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
+                           cudaStream_t stream) {
+  const auto shared = static_cast<unsigned>(std::min<std::size_t>(shared_bytes, UINT32_MAX));
+  return launch({{const_cast<void*>(function), grid, block, shared, arguments}, {}, is_cooperative}, stream);
+}
+
+cudaError_t launch_with_attributes(const cudaLaunchConfig_t* how, const void* function, void** arguments) {
+  const auto shared = static_cast<unsigned>(std::min<std::size_t>(how->dynamicSmemBytes, UINT32_MAX));
+  KernelCall kernel{{const_cast<void*>(function), how->gridDim, how->blockDim, shared, arguments}};
+  std::vector<cudaEvent_t> events;
+  for (const cudaLaunchAttribute& attribute : std::span(how->attrs, how->numAttrs)) {
+    const auto& size = attribute.val.clusterDim;
+    if (attribute.id == cudaLaunchAttributeClusterDimension) kernel.cluster = {size.x, size.y, size.z};
+    if (attribute.id == cudaLaunchAttributeCooperative) kernel.is_cooperative = attribute.val.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) events.push_back(attribute.val.programmaticEvent.event);
+  }
+  const cudaError_t error = launch(kernel, how->stream);
+  for (cudaEvent_t event : events) cudaEventRecord(event, how->stream);
+  return error;
 }
 
 }  // namespace
 
-extern "C" {
-
-cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
-                             cudaStream_t) {
-  return call_with_kernel(function, [&](Runtime& runtime, const LoadedKernel& loaded) {
-    const std::uint64_t launch = launches++;
-    if (runtime.synchronize() != cudaSuccess) return runtime.fault;
-    emulator::LaunchRequest request{loaded.kernel->name,
-                                    {grid.x, grid.y, grid.z},
-                                    {block.x, block.y, block.z},
-                                    shared_bytes,
-                                    lay_out(*loaded.kernel, arguments)};
-    const int refusal = emulator::launch_error(*loaded.kernel, loaded.registers, request.grid, request.block,
-                                               shared_bytes, loaded.shared_limit);
-    if (!loaded.from_first_file) protocol::trace("other-ptx", loaded.kernel->name);
-    // As on a device, a fault is not the launch's error, but that of the next call that waits.
-    if (refusal == 0) execute(runtime, *loaded.module, std::move(request), launch);
-    return static_cast<cudaError_t>(refusal);
-  });
+HostStack& runtime::chevrons_caller() {
+  thread_local auto* const stack = new HostStack;
+  return *stack;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is CUDA's.
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
-                               cudaStream_t stream) {
-  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+Work runtime::kernel_work(Runtime& runtime, const KernelCall& call) {
+  cudaKernelNodeParams given = call.parameters;
+  runtime.launches += call.is_counted ? 1 : 0;
+  HostStack caller = chevrons_caller().frames.empty() ? runtime.caller() : std::exchange(chevrons_caller(), {});
+  const LoadedKernel* const loaded = runtime.kernel(given.func);
+  if (!loaded) return {cudaErrorInvalidDeviceFunction};
+  if (given.extra) needs_gpu("gives a kernel its arguments in one buffer");
+  if (!given.kernelParams && !loaded->kernel->parameters.empty()) return {cudaErrorInvalidValue};
+  const auto launch = std::make_shared<Launch>(Launch{loaded,
+                                                      call.is_cooperative,
+                                                      {loaded->kernel->name,
+                                                       {given.gridDim.x, given.gridDim.y, given.gridDim.z},
+                                                       {given.blockDim.x, given.blockDim.y, given.blockDim.z},
+                                                       given.sharedMemBytes},
+                                                      runtime.latest_launch(),
+                                                      std::move(caller)});
+  launch->request.cluster = call.cluster.value_or(loaded->cluster.value_or(emulator::Dim3{}));
+  if (const cudaError_t error = shape_error(*loaded, launch->request)) return {error};
+  if (const cudaError_t error = cluster_error(runtime, *loaded, launch->request)) return {error};
+  if (!loaded->from_first_file) protocol::trace("other-ptx", loaded->kernel->name);
+  take_arguments(*launch, given.kernelParams);
+  given.kernelParams = launch->arguments.data();
+  return {.type = cudaGraphNodeTypeKernel,
+          .run = [launch](Runtime& later) { execute(later, *launch); },
+          .parameters = given};
 }
 
-// The emulator lets more blocks in while those that run wait for them, so any launch is cooperative.
-cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                                        std::size_t shared_bytes, cudaStream_t stream) {
-  return cudaLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
-}
-
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
-  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
-    if (attribute.id == cudaLaunchAttributeClusterDimension) needs_gpu("launches thread block clusters");
-  }
-  return cudaLaunchKernel(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                          config->stream);
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
-  return call_with_kernel(function, [&](Runtime& runtime, const LoadedKernel& loaded) {
-    const auto frame = runtime.resources.frame_bytes.find(loaded.kernel->name);
-    cudaFuncAttributes result{};
-    result.sharedSizeBytes = loaded.kernel->static_shared_bytes;
-    result.localSizeBytes = frame == runtime.resources.frame_bytes.end() ? 0 : frame->second;
-    result.maxThreadsPerBlock = largest_block(loaded);
-    result.numRegs = loaded.registers;
-    result.ptxVersion = result.binaryVersion = runtime.architecture;
-    result.maxDynamicSharedSizeBytes = static_cast<int>(loaded.shared_limit - result.sharedSizeBytes);
-    return answer(attributes, result);
-  });
-}
-
-cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
-  return call_with_kernel(function, [&](Runtime&, LoadedKernel& loaded) {
-    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-    const std::size_t total = loaded.kernel->static_shared_bytes + value;
-    if (value < 0 || total > opt_in_shared_bytes) return cudaErrorInvalidValue;
-    loaded.shared_limit = total;
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaFuncGetParamInfo(const void* function, std::size_t index, std::size_t* offset, std::size_t* size) {
-  return call_with_kernel(function, [&](Runtime&, const LoadedKernel& loaded) {
-    if (index >= loaded.kernel->parameters.size()) return cudaErrorInvalidValue;
-    if (size) *size = loaded.kernel->parameters[index].size;
-    return answer(offset, loaded.kernel->parameters[index].offset);
-  });
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
-                                                          std::size_t shared_bytes) {
-  return call_with_kernel(function, [&](Runtime&, const LoadedKernel& loaded) {
-    if (threads <= 0) return cudaErrorInvalidValue;
-    const int lanes = (threads + 31) / 32 * 32;
-    const std::size_t shared = std::max<std::size_t>(loaded.kernel->static_shared_bytes + shared_bytes, 1);
-    return answer(blocks, std::min({32, 2048 / lanes, 65536 / (lanes * std::max(loaded.registers, 1)),
-                                    static_cast<int>(opt_in_shared_bytes / shared)}));
-  });
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
-                                                                   std::size_t shared_bytes, unsigned) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
-}
-
-cudaError_t cudaFuncSetCacheConfig(const void*, cudaFuncCache) { return cudaSuccess; }
-}
-
-CUSHRINK_PER_THREAD(cudaLaunchKernel, _ptsz)
-CUSHRINK_PER_THREAD(__cudaLaunchKernel, _ptsz)  // NOLINT(bugprone-reserved-identifier)
-CUSHRINK_PER_THREAD(cudaLaunchKernelExC, _ptsz)
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
+CUSHRINK_EXPORT_BOTH(cudaLaunchKernel, launch_plainly<false>, 6)
+CUSHRINK_EXPORT_BOTH(__cudaLaunchKernel, launch_plainly<false>, 6)
+// The emulator lets more blocks in while those that run wait for them, so a grid of any size will do.
+CUSHRINK_EXPORT_BOTH(cudaLaunchCooperativeKernel, launch_plainly<true>, 6)
+CUSHRINK_EXPORT_BOTH(cudaLaunchKernelExC, launch_with_attributes, 3)
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,6 +1,5 @@
 #include "emulator/runtime/program.h"
 
-#include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
@@ -35,6 +34,17 @@ std::string_view dynamic_names() {
   return {text, size};
 }
 
+constexpr std::string_view runtime_stem = "libcudart.so.";
+
+// The path of the real runtime. Null if it is not loaded.
+const char* runtime_library() {
+  for (const link_map* object = _r_debug.r_map; object; object = object->l_next) {
+    const std::string_view path = object->l_name;
+    if (path.substr(path.rfind('/') + 1).starts_with(runtime_stem)) return object->l_name;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool is_users_code(const void* caller) {
@@ -44,7 +54,7 @@ bool is_users_code(const void* caller) {
     return part.p_type == PT_LOAD && offset - part.p_vaddr < part.p_memsz;
   };
   if (std::ranges::none_of(std::span(program.dlpi_phdr, program.dlpi_phnum), holds_it)) return false;
-  static const bool has_cuda = dlsym(RTLD_NEXT, "cudaMalloc") != nullptr;
+  static const bool has_cuda = runtime_library() != nullptr;
   return has_cuda;
 }
 
@@ -55,17 +65,13 @@ bool imports_any(std::initializer_list<std::string_view> parts) {
 
 int runtime_version() {
   static const int version = [] {
-    constexpr std::string_view stem = "libcudart.so.";
-    for (const link_map* object = _r_debug.r_map; object; object = object->l_next) {
-      if (!std::filesystem::path(object->l_name).filename().native().starts_with(stem)) continue;
-      std::error_code ignored;
-      std::string name = std::filesystem::canonical(object->l_name, ignored).filename();
-      if (!name.starts_with(stem)) name = std::filesystem::path(object->l_name).filename();
-      char* rest = nullptr;
-      const long major = std::strtol(&name[stem.size()], &rest, 10);
-      return static_cast<int>(1000 * major + (*rest == '.' ? 10 * std::strtol(rest + 1, nullptr, 10) : 0));
-    }
-    return 13000;
+    if (!runtime_library()) return 13000;
+    std::error_code ignored;
+    std::string name = std::filesystem::canonical(runtime_library(), ignored).filename();
+    if (!name.starts_with(runtime_stem)) name = std::filesystem::path(runtime_library()).filename();
+    char* rest = nullptr;
+    const long major = std::strtol(&name[runtime_stem.size()], &rest, 10);
+    return static_cast<int>(1000 * major + (*rest == '.' ? 10 * std::strtol(rest + 1, nullptr, 10) : 0));
   }();
   return version;
 }

@@ -1,6 +1,8 @@
 // The calls that nvcc's generated code makes before `main`, and around each <<<>>>.
 
-#include "emulator/runtime/runtime.h"
+#include <utility>
+
+#include "emulator/runtime/work.h"
 
 using namespace cushrink::runtime;
 
@@ -11,6 +13,7 @@ struct CallConfiguration {
   dim3 block;
   std::size_t shared_bytes;
   cudaStream_t stream;
+  HostStack caller;
 };
 
 // A stack, because a launch's arguments may launch kernels themselves.
@@ -42,7 +45,7 @@ void __cudaRegisterManagedVar(void**, void** host_pointer, char*, const char* na
   const cushrink::emulator::Address address = instance().variable(name).address;
   *host_pointer = pointer_to(address);
   device_names()[*host_pointer] = name;
-  instance().memory_types[address] = cudaMemoryTypeManaged;
+  instance().memory[address] = {cudaMemoryTypeManaged};
 }
 
 // A kernel's handle is the address of its stub.
@@ -55,14 +58,15 @@ cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* host_function) {
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
-  configurations().push_back({grid, block, shared_bytes, stream});
+  configurations().push_back({grid, block, shared_bytes, stream, instance().caller()});
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, void* stream) {
   if (configurations().empty()) return fail(cudaErrorMissingConfiguration);
-  const CallConfiguration top = configurations().back();
+  CallConfiguration top = std::move(configurations().back());
   configurations().pop_back();
+  chevrons_caller() = std::move(top.caller);
   *grid = top.grid;
   *block = top.block;
   *shared_bytes = top.shared_bytes;

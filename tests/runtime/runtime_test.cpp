@@ -58,8 +58,6 @@ TEST(EmulatedRuntime, ServesAnUnchangedProgram) {
   EXPECT_EQ(run.trace.fault->code, 700);
   EXPECT_EQ(run.trace.fault->launch, 5);
 
-  settings.arguments = {"graph"};
-  EXPECT_EQ(run_executable(built, settings, {.emulated = true}).trace.needs_gpu, "it calls cudaGraphCreate");
   settings.arguments = {"greedy"};
   EXPECT_TRUE(run_executable(built, settings, {.emulated = true, .limits = {.device_bytes = 1 << 20}}).out_of_memory());
 }

@@ -77,9 +77,7 @@ void errors() {
 
 int main(int argc, char **argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
-  cudaGraph_t graph;
   void *huge;
-  if (mode == "graph") cudaGraphCreate(&graph, 0);
   if (mode == "greedy") cudaMallocManaged(&huge, size_t{1} << 40);
   memory();
   streams();
