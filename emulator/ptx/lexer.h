@@ -26,7 +26,9 @@ class Lexer {
   bool at_end() const { return token_.empty(); }
   bool at_number() const;
   // The text from an earlier token up to the last one that was read.
-  std::string_view since(std::string_view first) const { return {first.data(), text_.data() + read_}; }
+  std::string_view since(std::string_view first) const {
+    return text_.substr(0, read_).substr(first.data() - text_.data());
+  }
 
   std::string_view next();
   bool accept(std::string_view token);

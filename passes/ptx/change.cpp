@@ -43,7 +43,7 @@ void Change::remove(std::size_t statement) {
 
 void Change::rewrite(std::size_t statement, Snippet text, const std::vector<std::size_t>& reads) {
   const Statement& old = function_[statement];
-  replace(statement, {old.word.data(), old.text.data() + old.text.size()}, std::move(text), reads);
+  replace(statement, function_.through(old.word, old.text), std::move(text), reads);
 }
 
 void Change::replace(std::size_t statement, std::string_view part, Snippet text,

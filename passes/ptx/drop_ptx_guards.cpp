@@ -23,7 +23,7 @@ class DropPtxGuards final : public FunctionPass {
       // A loop would never end.
       if (branch_target(function, index).value_or(index) < index) continue;
       Change change(function);
-      change.replace(index, {statement.guard.text.data(), statement.word.data()}, {});
+      change.replace(index, function.up_to(statement.guard.text, statement.word), {});
       out.push_back(change.edit());
     }
   }

@@ -51,7 +51,7 @@ class DropPtxQualifiers final : public FunctionPass {
       const auto pointer =
           std::ranges::find_if(parameter.qualifiers, [](auto word) { return word.starts_with(".ptr"); });
       if (pointer == parameter.qualifiers.end()) continue;
-      out.push_back(Edit::remove(function.range({pointer->data(), parameter.operands[0].name.data()})));
+      out.push_back(Edit::remove(function.range(function.up_to(*pointer, parameter.operands[0].name))));
     }
     for (const std::size_t index : function.instructions()) {
       const Statement& statement = function[index];

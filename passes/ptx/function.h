@@ -56,6 +56,13 @@ class Function {
   std::size_t size() const { return listed.body.size(); }
   const Statement& operator[](std::size_t index) const { return listed.body[index]; }
   Range range(std::string_view part) const { return range_of(source, part); }
+  // The text from one part to the start of another, or to its end.
+  std::string_view up_to(std::string_view first, std::string_view next) const {
+    return source.text({range(first).begin, range(next).begin});
+  }
+  std::string_view through(std::string_view first, std::string_view last) const {
+    return source.text({range(first).begin, range(last).end});
+  }
 
   const std::vector<std::size_t>& instructions() const { return instructions_; }
   const std::vector<Name>& names() const { return names_; }

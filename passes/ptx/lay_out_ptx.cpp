@@ -24,9 +24,8 @@ class LayOutPtx final : public FilePass {
   void propose_in_file(const Material& material, const emulator::Listing& listing, Proposals& out) const override {
     std::vector<Range> unbroken;
     for (const emulator::ListedFunction& function : listing.functions) {
-      const char* const end =
-          function.body.empty() ? function.text.data() + function.text.size() : function.body[0].text.data() + 1;
-      unbroken.push_back(range_of(material.source, {function.text.data(), end}));
+      Range& header = unbroken.emplace_back(range_of(material.source, function.text));
+      if (!function.body.empty()) header.end = range_of(material.source, function.body[0].text).end;
       for (const Statement& statement : function.body) unbroken.push_back(range_of(material.source, statement.text));
     }
     Edit edit;

@@ -25,7 +25,7 @@ class RemovePtxBlocks final : public FunctionPass {
       if (statement.kind == Statement::Kind::label || is(statement, {"bra", "brx"})) blocks.emplace_back();
       if (statement.kind != Statement::Kind::open) continue;
       const std::string_view close = function[function.closing(index)].text;
-      out.push_back(removal_of(function.source, {statement.text.data(), close.data() + close.size()}));
+      out.push_back(removal_of(function.source, function.through(statement.text, close)));
     }
     for (const std::vector<std::size_t>& block : blocks) {
       Change change(function);
