@@ -1,17 +1,20 @@
 #include "support/child.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <set>
 
 #include "support/confinement.h"
+#include "support/descendants.h"
 #include "support/errors.h"
 #include "support/janitor.h"
-#include "support/spawn.h"
 #include "support/stop.h"
+#include "support/system_error.h"
 
 namespace cushrink {
 namespace {
@@ -27,15 +30,19 @@ fs::path program_of(const Command& command) {
   throw EnvironmentError(fmt::format("cannot start {}: it is not on PATH", name));
 }
 
-std::size_t resident_bytes(pid_t group) {
+Descriptor open_input(const Command& command) {
+  if (!command.input) return {};
+  Descriptor input(::open(command.input->c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input) throw_system_error("cannot read " + command.input->string());
+  return input;
+}
+
+std::size_t resident_bytes(const std::vector<pid_t>& processes) {
   std::size_t pages = 0;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
-    const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-    if (id == 0 || ::getpgid(id) != group) continue;
+  for (const pid_t id : processes) {
     std::size_t reserved = 0;
     std::size_t resident = 0;
-    std::ifstream(entry.path() / "statm") >> reserved >> resident;
+    std::ifstream(fmt::format("/proc/{}/statm", id)) >> reserved >> resident;
     pages += resident;
   }
   return pages * ::sysconf(_SC_PAGESIZE);
@@ -43,20 +50,24 @@ std::size_t resident_bytes(pid_t group) {
 
 }  // namespace
 
-Child::Child(const Command& command, std::vector<int> descriptors) : memory_limit_(command.memory_limit) {
+Child::Child(const Command& command, int channel)
+    : mark_(fmt::format("{}={}", owner_variable, temporary_.path().string())), memory_limit_(command.memory_limit) {
   throw_if_stopped();
+  const Descriptor input = open_input(command);
   const Descriptor rules = command.confine_writes ? write_rules({command.folder, temporary_.path()}) : Descriptor();
   Spawn request{.program = program_of(command),
-                .arguments = command.arguments,
+                .arguments = {command.arguments.begin() + 1, command.arguments.end()},
                 .environment = command.environment,
                 .folder = command.folder,
-                .descriptors = std::move(descriptors),
+                .input = input.get(),
+                .channel = channel,
                 .write_rules = rules.get(),
                 .janitor = janitor().socket};
   // A compiler that is killed leaves its temporary files behind.
   request.environment.emplace("TMPDIR", temporary_.path());
-  id_ = spawn(request);
-  end_event_ = Descriptor(static_cast<int>(::syscall(pidfd_open_call, id_, 0)));
+  request.environment.emplace(owner_variable, temporary_.path());
+  process_.emplace(request);
+  end_event_ = Descriptor(static_cast<int>(::syscall(pidfd_open_call, id(), 0)));
 }
 
 Child::~Child() { finish(); }
@@ -64,35 +75,37 @@ Child::~Child() { finish(); }
 void Child::wait(std::vector<pollfd> events) const {
   throw_if_stopped();
   events.push_back({end_event_.get(), POLLIN, 0});
-  // Before Linux 5.3 no event marks the end, but it is near once the pipes have closed.
-  const bool blind = std::ranges::all_of(events, [](const pollfd& event) { return event.fd < 0; });
-  ::poll(events.data(), events.size(), blind ? 1 : longest_wait_ms);
+  ::poll(events.data(), events.size(), longest_wait_ms);
   throw_if_stopped();
 }
 
 bool Child::has_ended() const {
   // The leader stays unreaped, so that its group's number cannot pass to a stranger before we kill it.
   siginfo_t info{};
-  return status_ || ::waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  return status_ || ::waitid(P_PID, id(), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 bool Child::exceeds_memory_limit() {
   if (!memory_limit_ || Clock::now() - memory_checked_ < memory_check_interval) return false;
   memory_checked_ = Clock::now();
-  return resident_bytes(id_) > *memory_limit_;
+  return resident_bytes(descendants(id(), mark_)) > *memory_limit_;
 }
 
 void Child::kill() const {
-  if (!status_) ::kill(-id_, SIGKILL);
+  if (!status_) ::kill(-id(), SIGKILL);
 }
 
 int Child::finish() {
   if (!status_) {
     kill();
-    tell_janitor(janitor().socket, GroupChange::ended, id_);
-    int status = 0;
-    TEMP_FAILURE_RETRY(::waitpid(id_, &status, 0));
-    status_ = status;
+    // One may start another before it dies, so we look until there is no new one.
+    std::set<pid_t> killed{id()};
+    for (std::size_t known = 0; std::exchange(known, killed.size()) < killed.size();) {
+      for (const pid_t stray : descendants(id(), mark_))
+        if (killed.insert(stray).second) ::kill(stray, SIGKILL);
+    }
+    tell_janitor(janitor().socket, GroupChange::ended, id());
+    status_ = process_->wait();
   }
   return *status_;
 }

@@ -9,16 +9,17 @@
 #include "support/descriptor.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/spawn.h"
 
 namespace cushrink {
 
-// A command's running process group, with a TMPDIR of its own. Both are gone with their owner.
+// A running command, with a TMPDIR of its own. That and every process that it started are gone with their owner.
 class Child {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // `descriptors` are as in support/spawn.h.
-  Child(const Command& command, std::vector<int> descriptors);
+  // `channel` is as in support/spawn.h.
+  explicit Child(const Command& command, int channel = -1);
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -28,14 +29,17 @@ class Child {
   bool has_ended() const;
   bool exceeds_memory_limit();
 
-  pid_t id() const { return id_; }
+  pid_t id() const { return process_->id(); }
+  Descriptor& out() { return process_->out; }
+  Descriptor& err() { return process_->err; }
   void kill() const;
-  // Kills the group and returns the leader's wait status.
+  // Kills what is left, and returns the leader's wait status.
   int finish();
 
  private:
   ScratchFolder temporary_;
-  pid_t id_ = 0;
+  std::string mark_;
+  std::optional<Spawned> process_;
   Descriptor end_event_;
   std::optional<int> status_;
   std::optional<std::size_t> memory_limit_;

@@ -1,18 +1,10 @@
 #include "support/descriptor.h"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include "support/system_error.h"
 
 namespace cushrink {
-
-Connection Connection::pipe() {
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
-  ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
 
 Connection Connection::socket() {
   int ends[2];

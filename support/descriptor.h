@@ -29,7 +29,6 @@ class Descriptor {
 
 // Two connected ends, neither of which a child inherits by accident.
 struct Connection {
-  static Connection pipe();  // We read, and never block.
   static Connection socket();
 
   Descriptor ours;

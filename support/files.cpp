@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "support/descriptor.h"
@@ -18,8 +20,8 @@ unsigned long unique_number() {
   return next++;
 }
 
-Descriptor create(const fs::path& path) {
-  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+Descriptor create(const fs::path& path, mode_t mode = 0666) {
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
 }
 
 bool write_all(const Descriptor& file, std::string_view bytes) {
@@ -33,12 +35,13 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
   char buffer[1 << 16];
   while (file) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), buffer, sizeof buffer));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::read(file.get(), buffer, std::min(sizeof buffer, most_bytes - bytes.size())));
     if (count == 0) return bytes;
     if (count < 0) break;
     bytes.append(buffer, count);
@@ -54,14 +57,21 @@ void write_file(const fs::path& path, std::string_view bytes) {
   throw_system_error("cannot write " + path.string(), error);
 }
 
-void replace_file(const fs::path& path, std::string_view bytes) {
+void replace_file(const fs::path& path, std::string_view bytes, const fs::path& model) {
   const fs::path draft = path.parent_path() / fmt::format(".draft-{}-{}", ::getpid(), unique_number());
-  const Descriptor file = create(draft);
-  if (struct stat old{}; file && ::stat(path.c_str(), &old) == 0) ::fchmod(file.get(), old.st_mode & 0777);
+  const RemovedIfKilled promise(draft);
+  struct stat old{};
+  const bool has_mode = ::stat((model.empty() ? path : model).c_str(), &old) == 0;
+  const Descriptor file = create(draft, has_mode ? 0600 : 0666);
+  if (file && has_mode) ::fchmod(file.get(), old.st_mode & 0777);
   if (write_all(file, bytes) && ::fdatasync(file.get()) == 0 && ::rename(draft.c_str(), path.c_str()) == 0) return;
   const int error = errno;
   ::unlink(draft.c_str());
   throw_system_error("cannot write " + path.string(), error);
+}
+
+bool is_draft(const fs::path& path) {
+  return ::fnmatch(".draft-+([0-9])-+([0-9])", path.filename().c_str(), FNM_EXTMATCH) == 0;
 }
 
 ScratchFolder::ScratchFolder() : path_(janitor().scratch_root / std::to_string(unique_number())) {

@@ -4,11 +4,12 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <ctime>
+#include <optional>
 
 #include "support/descriptor.h"
 #include "support/process.h"
@@ -22,7 +23,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view root_prefix = "cushrink-scratch-";
 
-constexpr const char* script = R"(trap '' HUP INT TERM USR1
+constexpr const char* script = R"sh(trap '' HUP INT TERM USR1
+exec >/dev/null 2>&1
 groups=' '
 while read -r change group; do
   case $change$groups in
@@ -31,7 +33,13 @@ while read -r change group; do
   esac
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
-command -p rm -rf "$1" || { command -p sleep 1; command -p chmod -R u+rwx "$1"; command -p rm -rf "$1"; })";
+for round in 1 2 3; do
+  strays=$(command -p grep -lszF "CUSHRINK_OWNER=$1/" /proc/[0-9]*/environ)
+  [ "$strays" ] || break
+  for stray in $strays; do stray=${stray#/proc/}; kill -s KILL "${stray%/environ}"; done
+done
+for link in "$1"/draft-*; do [ -e "$link" ] && command -p rm -f "$(command -p readlink "$link")"; done
+command -p rm -rf "$1" || { command -p sleep 1; command -p chmod -R u+rwx "$1"; command -p rm -rf "$1"; })sh";
 
 // nvcc hands paths to a shell unquoted, so a TMPDIR that would need quoting is passed over.
 fs::path temporary_folder() {
@@ -69,10 +77,11 @@ class RunningJanitor : public Janitor {
     lock_ = open_folder(root);
     ::flock(lock_.get(), LOCK_EX);
     Connection connection = Connection::socket();
-    process_ = spawn({.program = "/bin/sh",
-                      .arguments = {"sh", "-c", script, "janitor", root},
-                      .folder = "/",
-                      .descriptors = {connection.theirs.get(), -1, -1}});
+    process_.emplace(Spawn{.program = "/bin/sh",
+                           .arguments = {"-c", script, "janitor", root},
+                           .environment = {{owner_variable, ""}},
+                           .folder = "/",
+                           .input = connection.theirs.get()});
     connection_ = std::move(connection.ours);
     socket = connection_.get();
   }
@@ -81,12 +90,12 @@ class RunningJanitor : public Janitor {
   ~RunningJanitor() {
     if (::getpid() != owner_) return;
     ::shutdown(socket, SHUT_WR);
-    ::waitpid(process_, nullptr, 0);
+    process_->wait();
   }
 
  private:
   pid_t owner_ = ::getpid();
-  pid_t process_ = 0;
+  std::optional<Spawned> process_;
   Descriptor lock_;
   Descriptor connection_;
 };
@@ -97,6 +106,15 @@ const Janitor& janitor() {
   static const RunningJanitor running;
   return running;
 }
+
+RemovedIfKilled::RemovedIfKilled(const fs::path& file) {
+  static std::atomic<unsigned long> next;
+  std::error_code ignored;  // A full TMPDIR must not keep a result from being saved.
+  link_ = janitor().scratch_root / ("draft-" + std::to_string(next++));
+  fs::create_symlink(fs::absolute(file, ignored), link_, ignored);
+}
+
+RemovedIfKilled::~RemovedIfKilled() { ::unlink(link_.c_str()); }
 
 void tell_janitor(int socket, GroupChange change, pid_t group) {
   char line[24] = {static_cast<char>(change), ' '};

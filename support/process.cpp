@@ -1,13 +1,11 @@
 #include "support/process.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
 #include <sstream>
 
 #include "support/child.h"
-#include "support/system_error.h"
 #include "support/timeline.h"
 
 namespace cushrink {
@@ -15,24 +13,24 @@ namespace {
 
 using End = ProcessResult::End;
 
-Descriptor open_input(const Command& command) {
-  if (!command.input) return {};
-  Descriptor input(::open(command.input->c_str(), O_RDONLY | O_CLOEXEC));
-  if (!input) throw_system_error("cannot read " + command.input->string());
-  return input;
-}
-
 // Collects output until the leader ends, or says which limit it passed.
-std::optional<End> watch(Child& child, const Command& command, Descriptor& out, Descriptor& err,
-                         ProcessResult& result) {
+std::optional<End> watch(Child& child, const Command& command, ProcessResult& result) {
+  constexpr std::size_t largest_piece = 1 << 20;  // More than a pipe holds.
+  const std::size_t room = command.take_output ? largest_piece : command.output_limit;
   const auto start = Child::Clock::now();
-  for (;;) {
-    child.wait({{out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}});
+  for (std::size_t taken = 0;;) {
+    child.wait({{child.out().get(), POLLIN, 0}, {child.err().get(), POLLIN, 0}});
     const bool ended = child.has_ended();
-    read_available(out, result.out, command.output_limit);
-    read_available(err, result.err, command.output_limit);
+    read_available(child.out(), result.out, room);
+    read_available(child.err(), result.err, room);
     result.time = Child::Clock::now() - start;
-    if (result.out.size() + result.err.size() > command.output_limit) return End::output_limit;
+    if (command.take_output) {
+      taken += result.out.size() + result.err.size();
+      command.take_output(result.out, result.err);
+      result.out.clear();
+      result.err.clear();
+    }
+    if (taken + result.out.size() + result.err.size() > command.output_limit) return End::output_limit;
     if (ended) return {};
     if (command.time_limit && result.time > *command.time_limit) return End::time_limit;
     if (child.exceeds_memory_limit()) return End::memory_limit;
@@ -43,15 +41,9 @@ std::optional<End> watch(Child& child, const Command& command, Descriptor& out, 
 
 ProcessResult run(const Command& command) {
   const Span span(command.arguments);
-  const Descriptor input = open_input(command);
-  Connection out = Connection::pipe();
-  Connection err = Connection::pipe();
-  Child child(command, {input.get(), out.theirs.get(), err.theirs.get()});
-  out.theirs = {};
-  err.theirs = {};
-
+  Child child(command);
   ProcessResult result;
-  const std::optional<End> limit = watch(child, command, out.ours, err.ours, result);
+  const std::optional<End> limit = watch(child, command, result);
   const int status = child.finish();
   result.end = limit.value_or(WIFSIGNALED(status) ? End::signalled : End::exited);
   result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);

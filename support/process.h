@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,8 @@ struct Command {
   std::optional<std::size_t> memory_limit;  // Resident bytes: a CUDA process reserves far more than it touches.
   std::size_t output_limit = 16 << 20;
   bool confine_writes = false;  // To `folder`, TMPDIR and /dev, where the kernel offers Landlock.
+  // Gets the output piece by piece, in place of the result.
+  std::function<void(std::string_view out, std::string_view err)> take_output;
 };
 
 struct ProcessResult {
@@ -36,7 +39,7 @@ struct ProcessResult {
   bool succeeded() const { return end == End::exited && code == 0; }
 };
 
-// Runs the command in a process group of its own, which is gone on return and dies with us. Thread-safe.
+// Runs the command in a session of its own. All that it starts is gone on return, and dies with us. Thread-safe.
 // Throws EnvironmentError if it cannot start, and Stopped.
 ProcessResult run(const Command& command);
 

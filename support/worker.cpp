@@ -39,11 +39,8 @@ std::string frame(std::string_view bytes, bool retire = false) {
 
 class Worker {
  public:
-  explicit Worker(const Command& command, Connection channel = Connection::socket(),
-                  Connection errors = Connection::pipe())
-      : child_(command, {-1, -1, errors.theirs.get(), channel.theirs.get()}),
-        channel_(std::move(channel.ours)),
-        errors_(std::move(errors.ours)) {
+  explicit Worker(const Command& command, Connection channel = Connection::socket())
+      : child_(command, channel.theirs.get()), channel_(std::move(channel.ours)) {
     ::fcntl(channel_.get(), F_SETFL, O_NONBLOCK);
   }
 
@@ -64,7 +61,7 @@ class Worker {
       const ssize_t sent = unsent.empty() ? 0 : ::send(channel_.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
       if (sent > 0) unsent.remove_prefix(sent);
       const short events = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
-      child_.wait({{channel_.get(), events, 0}, {errors_.get(), POLLIN, 0}});
+      child_.wait({{channel_.get(), events, 0}, {child_.out().get(), POLLIN, 0}, {child_.err().get(), POLLIN, 0}});
       const bool ended = child_.has_ended();
       read_available(channel_, received);
       read_errors();
@@ -92,7 +89,9 @@ class Worker {
   }
 
   void read_errors() {
-    read_available(errors_, error_text_, 1 << 20);
+    std::string unwanted;
+    read_available(child_.out(), unwanted, 1 << 20);
+    read_available(child_.err(), error_text_, 1 << 20);
     if (error_text_.size() > kept_error_bytes) error_text_.erase(0, error_text_.size() - kept_error_bytes);
   }
 
@@ -104,7 +103,6 @@ class Worker {
 
   Child child_;
   Descriptor channel_;
-  Descriptor errors_;
   std::string error_text_;
   bool started_ = false;
   bool retired_ = false;

@@ -1,6 +1,5 @@
 #include "helpers/command_line.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
@@ -21,8 +20,10 @@ Command CommandLineTest::command(const Words& arguments) const {
 ProcessResult CommandLineTest::cushrink(const Words& arguments) const { return run(command(arguments)); }
 
 std::unique_ptr<Child> CommandLineTest::start(const Words& arguments) const {
-  const Descriptor log(::open((folder_ / "log").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  return std::make_unique<Child>(command(arguments), std::vector{-1, log.get(), log.get()});
+  Command logged = command(arguments);
+  logged.arguments.insert(logged.arguments.begin(), {"sh", "-c", R"(exec "$0" "$@" >log 2>&1)"});
+  write("log", "");
+  return std::make_unique<Child>(logged);
 }
 
 int CommandLineTest::exit_status(Child& child) {

@@ -1,6 +1,7 @@
 #include "support/process.h"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -73,6 +74,22 @@ TEST(Run, DoesNotWaitForABackgroundProcess) {
   EXPECT_TRUE(eventually([&] { return !is_alive(std::stoi(result.out)); }));
 }
 
+TEST(Run, EndsProcessesThatLeftItsGroupOrItsSession) {
+  const ProcessResult result = run(shell(R"sh(cd $TMPDIR; : > left; escape='echo $$ >> left; exec sleep 1000'
+    setsid sh -c "$escape" & env -i timeout 1000 sh -c "$escape" &
+    until [ "$(wc -l < left)" = 2 ]; do sleep 0.01; done; cat left)sh"));
+  ASSERT_EQ(shell_split(result.out).size(), 2);
+  for (const std::string& id : shell_split(result.out))
+    EXPECT_TRUE(eventually([&] { return !is_alive(std::stoi(id)); }));
+}
+
+TEST(Run, PassesArgumentsAndEnvironmentAsTheyAre) {
+  const Command command{
+      .arguments = {"sh", "-c", R"(printf '<%s>' "$@" "$HO" "$HOME" "${E-unset}")", "sh", "", "\"a b\"", "c d"},
+      .environment = {{"HO", "a=b:c"}, {"HOME", ":"}, {"E", ""}}};
+  EXPECT_EQ(run(command).out, "<><\"a b\"><c d><a=b:c><:><>");
+}
+
 TEST(Run, CapsOutput) {
   const ProcessResult result = run({.arguments = {"yes"}, .output_limit = 1000});
   EXPECT_EQ(result.end, End::output_limit);
@@ -133,13 +150,30 @@ TEST(RunDeathTest, GrandchildrenAndScratchGoWhenWeAreKilled) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const ScratchFolder folder;
   ::setenv("CUSHRINK_TEST_RECORD", (folder / "record").c_str(), 0);
-  EXPECT_EXIT(run(shell("sleep 1000 & echo $! $TMPDIR >$CUSHRINK_TEST_RECORD; kill -KILL $PPID; wait")),
-              ::testing::KilledBySignal(SIGKILL), "");
+  EXPECT_EXIT(
+      run(shell(R"(setsid sh -c 'echo $$ $TMPDIR >$CUSHRINK_TEST_RECORD; kill -KILL $0; sleep 1000' $PPID & wait)")),
+      ::testing::KilledBySignal(SIGKILL), "");
   ::unsetenv("CUSHRINK_TEST_RECORD");
   int grandchild = 0;
   fs::path scratch;
   ASSERT_TRUE(std::ifstream(folder / "record") >> grandchild >> scratch);
   EXPECT_TRUE(eventually([&] { return !is_alive(grandchild) && !fs::exists(scratch.parent_path()); }));
+}
+
+TEST(FilesDeathTest, AKillLeavesNoDraft) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const ScratchFolder folder;
+  ::setenv("CUSHRINK_TEST_FILE", (folder / "file").c_str(), 0);
+  const auto die_writing = [] {
+    const rlimit small{4096, 4096};
+    const rlimit none{0, 0};
+    ::setrlimit(RLIMIT_FSIZE, &small);
+    ::setrlimit(RLIMIT_CORE, &none);
+    replace_file(std::getenv("CUSHRINK_TEST_FILE"), std::string(8192, 'x'));
+  };
+  EXPECT_EXIT(die_writing(), ::testing::KilledBySignal(SIGXFSZ), "");
+  ::unsetenv("CUSHRINK_TEST_FILE");
+  EXPECT_TRUE(eventually([&] { return fs::is_empty(folder.path()); }));
 }
 
 TEST(ShellWords, SurviveARealShellAndSplitting) {
