@@ -1,11 +1,11 @@
 #include "source/source.h"
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "source/splice.h"
+#include "support/bytes_as_text.h"
 
 namespace cushrink {
 namespace {
@@ -37,18 +37,6 @@ std::vector<std::uint32_t> find_line_starts(const std::string& text) {
     starts.push_back(at + 1);
   }
   return starts;
-}
-
-// JSON holds only UTF-8, so each byte is stored as the code point with its number.
-std::string bytes_to_json(const std::string& bytes) {
-  std::u32string points(bytes.size(), 0);
-  std::ranges::transform(bytes, points.begin(), [](unsigned char byte) { return byte; });
-  return boost::locale::conv::utf_to_utf<char>(points);
-}
-
-std::string bytes_from_json(const nlohmann::json& json) {
-  const std::u32string points = boost::locale::conv::utf_to_utf<char32_t>(json.get<std::string>());
-  return {points.begin(), points.end()};
 }
 
 }  // namespace
@@ -195,31 +183,34 @@ std::vector<Origin> Source::origins(Range range) const {
 }
 
 void to_json(nlohmann::json& json, const Source& source) {
-  json = {{"text", bytes_to_json(source.text())}, {"files", nlohmann::json::array()}};
-  for (const std::string& file : *source.data_->files) json["files"].push_back(bytes_to_json(file));
+  json = {{"text", bytes_as_text(source.text())}, {"files", nlohmann::json::array()}};
+  for (const std::string& file : *source.data_->files) json["files"].push_back(bytes_as_text(file));
   std::vector<std::uint32_t> runs;
   for (const Run& run : source.data_->runs) {
     runs.insert(runs.end(), {run.begin, run.file, static_cast<std::uint32_t>(run.line)});
   }
   json["origins"] = runs;
   for (const auto& [range, before] : source.data_->marks)
-    json["marks"].push_back({range.begin, range.end, bytes_to_json(before)});
+    json["marks"].push_back({range.begin, range.end, bytes_as_text(before)});
 }
 
 void from_json(const nlohmann::json& json, Source& source) {
   Files files;
-  for (const nlohmann::json& file : json.at("files")) files.push_back(bytes_from_json(file));
-  Source::Data data{bytes_from_json(json.at("text")), std::make_shared<const Files>(std::move(files))};
+  for (const nlohmann::json& file : json.at("files")) files.push_back(bytes_from_text(file));
+  Source::Data data{bytes_from_text(json.at("text")), std::make_shared<const Files>(std::move(files))};
   const auto runs = json.at("origins").get<std::vector<std::uint32_t>>();
   for (std::size_t i = 0; i + 2 < runs.size(); i += 3) {
+    const bool is_in_order = i == 0 || (data.runs.back().begin <= runs[i] && runs[i] <= data.text.size());
+    if (!is_in_order || runs[i + 1] >= data.files->size())
+      throw nlohmann::json::other_error::create(0, "an origin lies outside its source", &json);
     data.runs.push_back({i == 0 ? 0 : runs[i], runs[i + 1], static_cast<int>(runs[i + 2])});
   }
   for (const nlohmann::json& mark : json.value("marks", nlohmann::json::array())) {
     const Range range{mark.at(0), mark.at(1)};
     if (range.begin < range.end && range.end <= data.text.size())
-      data.marks.push_back({range, bytes_from_json(mark.at(2))});
+      data.marks.push_back({range, bytes_from_text(mark.at(2))});
   }
-  source = Source(std::move(data));
+  source = data.files->empty() ? Source(std::move(data.text)) : Source(std::move(data));
 }
 
 }  // namespace cushrink

@@ -8,6 +8,10 @@
 namespace cushrink {
 namespace {
 
+// A node at this depth has no children, and an `other_` kind if it would have had some. So a pass may walk up or down
+// from every node and still take linear time. The rest comes into view as the text around it goes.
+constexpr std::size_t depth_limit = 200;
+
 // Text that Clang does not divide as it is written has no parts in the usual roles.
 void absorb_macro_bodies(Drafts& drafts) {
   for (std::size_t index = drafts.all.size(); index-- > 1;) {
@@ -75,6 +79,10 @@ class Linker {
         drafts_.used_unseen.push_back(draft.links.refers);
         continue;
       }
+      if (open.size() > depth_limit) {
+        hide_in(*open.back(), draft);
+        continue;
+      }
       for (auto twin = open.rbegin(); twin != open.rend() && (*twin)->range == range; ++twin) {
         if ((*twin)->kind == draft.node.kind) placed_[index] = *twin;
       }
@@ -86,6 +94,16 @@ class Linker {
       parent.children.push_back(&node);
       open.push_back(&node);
     }
+  }
+
+  void hide_in(Node& leaf, const Draft& part) {
+    if (leaf.range == part.node.range && leaf.kind == part.node.kind) return;
+    drafts_.used_unseen.push_back(part.links.refers);
+    leaf.flags.has_effects |= part.node.flags.has_effects;
+    drafts_.used_unseen.push_back(std::exchange(links_[&leaf - nodes_.data()].refers, 0));
+    leaf.kind = leaf.is_expression()  ? Kind::other_expression
+                : leaf.is_statement() ? Kind::other_statement
+                                      : Kind::other_declaration;
   }
 
   Node& place(std::uint32_t index) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "source/tokens.h"
+#include "support/cbor.h"
 #include "support/errors.h"
 
 namespace cushrink::capture {
@@ -35,7 +36,7 @@ void write_sealed(const fs::path& file, const nlohmann::json& contents) {
 }
 
 nlohmann::json read_sealed(const fs::path& file) {
-  nlohmann::json contents = nlohmann::json::from_cbor(body_of(file), true, false);
+  nlohmann::json contents = read_cbor(body_of(file));
   if (!contents.is_object()) refuse_as_damaged(file, "it holds no record");
   return contents;
 }

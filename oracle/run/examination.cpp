@@ -167,7 +167,7 @@ void refuse_wrong_flags(const Examination& examination, Side side) {
 
 Examination examine(const Source& source, const Settings& settings) {
   without_ignored_lines("", settings.ignored_patterns);  // A wrong pattern is refused before the builds.
-  if (settings.standard_input && !fs::exists(*settings.standard_input))
+  if (settings.standard_input && !settings.piped_input && !fs::exists(*settings.standard_input))
     throw UsageError(fmt::format("cannot read {}, which --stdin names", settings.standard_input->string()));
 
   Examination examination{.settings = settings, .source = source, .baseline = {.compile_seconds = seconds_to_compile}};

@@ -4,6 +4,7 @@
 
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/ignore.h"
+#include "oracle/run/long_output.h"
 #include "oracle/run/sandbox.h"
 #include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/toolkit.h"
@@ -15,6 +16,8 @@ namespace {
 
 using End = ProcessResult::End;
 using Environment = std::map<std::string, std::string>;
+
+constexpr std::size_t most_output_bytes = std::size_t{2} << 30;
 
 void add_environment(Environment& environment, const Executable& executable, const Settings& settings,
                      const RunRequest& request) {
@@ -57,6 +60,28 @@ std::vector<std::string> place_program(const Executable& executable, const Setti
   return words;
 }
 
+LongOutput output_holder(const Settings& settings, const Sandbox& sandbox) {
+  // A digest knows no tolerance.
+  const std::size_t limit = settings.tolerance > 0 ? 64 << 20 : 8 << 20;
+  return {limit, [&](const std::string& lines) {
+            return without_ignored_lines(sandbox.hide(lines), settings.ignored_patterns);
+          }};
+}
+
+ProcessResult run_with_long_output(Command command, const Settings& settings, const Sandbox& sandbox) {
+  LongOutput out = output_holder(settings, sandbox);
+  LongOutput err = out;
+  command.output_limit = most_output_bytes;
+  command.take_output = [&](std::string_view more_out, std::string_view more_err) {
+    out.add(more_out);
+    err.add(more_err);
+  };
+  ProcessResult result = run(command);
+  result.out = std::move(out).finish();
+  result.err = std::move(err).finish();
+  return result;
+}
+
 std::string collect_output(const ProcessResult& process, const Settings& settings, const Sandbox& sandbox) {
   std::string output;
   const auto add = [&](const std::string& text) {
@@ -88,7 +113,7 @@ std::string Run::ending() const {
   if (trace.deadlock) return "a deadlock";
   if (trace.out_of_budget) return fmt::format("no end after {} warp instructions", trace.instructions);
   if (process.end == End::time_limit) return fmt::format("no end after {:.0f} s", process.time.count());
-  if (process.end == End::output_limit) return "no end to its output";
+  if (process.end == End::output_limit) return fmt::format("no end after {} GiB of output", most_output_bytes >> 30);
   if (out_of_memory()) return "too much memory";
   return fmt::format("{} {}", process.end == End::exited ? "exit" : "signal", process.code);
 }
@@ -106,12 +131,14 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   add_environment(command.environment, executable, settings, request);
   command.environment[protocol::snapshot_file_variable] = sandbox.root() / ".snapshot";
   command.input = settings.standard_input;
-  command.output_limit = 64 << 20;
+  if (command.input && settings.piped_input)
+    write_file(*(command.input = sandbox.root() / ".stdin"), *settings.piped_input);
   if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);
   if (request.limits.host_bytes > 0) command.memory_limit = request.limits.host_bytes;
 
-  Run result{
-      .process = run(command), .prints_on_device = executable.prints_on_device, .reads_clock = executable.reads_clock};
+  Run result{.process = run_with_long_output(command, settings, sandbox),
+             .prints_on_device = executable.prints_on_device,
+             .reads_clock = executable.reads_clock};
   result.trace = parse_trace(sandbox.trace());
   result.output = collect_output(result.process, settings, sandbox);
   if (result.trace.snapshot.complete) result.snapshot = read_file(sandbox.root() / ".snapshot");

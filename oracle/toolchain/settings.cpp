@@ -8,6 +8,7 @@
 
 #include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
+#include "support/bytes_as_text.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -77,10 +78,26 @@ DeviceChoice settle_device(const Settings& settings) {
 
 }  // namespace
 
+void read_piped_input(Settings& settings) {
+  constexpr std::size_t most_bytes = 256 << 20;
+  if (!settings.standard_input || settings.piped_input) return;
+  const fs::path path = settings.working_folder / *settings.standard_input;
+  std::error_code ignored;
+  // /dev/stdin may lead to a plain file, but to another in the next process.
+  if (!fs::is_other(path, ignored) && !(path.string().starts_with("/dev/") && fs::is_symlink(path, ignored))) return;
+  std::string bytes = read_file(path, most_bytes + 1);
+  if (bytes.size() > most_bytes) {
+    throw UsageError(fmt::format("{} gives more than {} MiB. Save the input in a file, and name that with --stdin.",
+                                 path.string(), most_bytes >> 20));
+  }
+  settings.piped_input = std::make_shared<const std::string>(std::move(bytes));
+}
+
 Settings resolve(Settings settings) {
   settings.working_folder =
       settings.working_folder.empty() ? fs::current_path() : fs::absolute(settings.working_folder);
   if (settings.standard_input) settings.standard_input = settings.working_folder / *settings.standard_input;
+  read_piped_input(settings);
   for (BuildSettings* build : {&settings.debug, &settings.release}) {
     build->nvcc = toolkit(build->nvcc).nvcc;
     build->flags = portable(build->flags, settings.working_folder);
@@ -167,11 +184,14 @@ void for_each_field(AnySettings& settings, Visit visit) {
 void to_json(nlohmann::json& json, const Settings& settings) {
   for_each_field(settings, [&](const char* name, const auto& field) { json[name] = field; });
   if (settings.standard_input) json["standard_input"] = *settings.standard_input;
+  if (settings.piped_input) json["piped_input"] = bytes_as_text(*settings.piped_input);
 }
 
 void from_json(const nlohmann::json& json, Settings& settings) {
   for_each_field(settings, [&](const char* name, auto& field) { field = json.value(name, field); });
   if (json.contains("standard_input")) settings.standard_input = json["standard_input"].get<fs::path>();
+  if (json.contains("piped_input"))
+    settings.piped_input = std::make_shared<const std::string>(bytes_from_text(json["piped_input"].get<std::string>()));
 }
 
 }  // namespace cushrink

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -33,6 +34,7 @@ struct Settings {
   std::filesystem::path project_folder;   // Of the input. Data files that are not in the working folder may be here.
   std::vector<std::string> arguments;
   std::optional<std::filesystem::path> standard_input;
+  std::shared_ptr<const std::string> piped_input;  // What `standard_input` gave, if it can be read only once.
   std::vector<std::string> compared_files;
   std::vector<std::string> ignored_patterns;
   double tolerance = 0;
@@ -49,6 +51,9 @@ struct Settings {
 // Finds nvcc, settles `automatic` and the architecture, and makes the paths in flags absolute. Everything else in the
 // oracle takes resolved settings. Throws EnvironmentError if nvcc, or a GPU that was asked for, is missing.
 Settings resolve(Settings settings);
+
+// Part of resolving, for settings that go to another process first. Throws UsageError.
+void read_piped_input(Settings& settings);
 
 // The side's flags, the common ones, and -arch unless those name one.
 std::vector<std::string> nvcc_flags(const Settings& settings, Side side);

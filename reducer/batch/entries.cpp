@@ -9,6 +9,7 @@
 #include "reducer/batch/cover.h"
 #include "reducer/batch/marks.h"
 #include "reducer/batch/programs.h"
+#include "reducer/job/folder.h"
 #include "support/files.h"
 
 namespace cushrink {
@@ -20,9 +21,32 @@ std::vector<std::vector<std::string>> all_marks(const std::vector<Entry>& entrie
   return marks;
 }
 
-void copy_with_folders(const fs::path& from, const fs::path& to) {
-  fs::create_directories(to.parent_path());
-  write_file(to, read_file(from));
+using Copies = std::map<fs::path, fs::path>;  // What to copy, by its new name in the output folder.
+
+// Puts the copies in the place of those that an earlier run has left in `part`. The user's own files there stay.
+void replace_copies(const fs::path& output, const fs::path& part, const Copies& copies) {
+  Ledger ledger(output);
+  for (const auto& [name, from] : copies) {
+    const fs::path file = output / name;
+    if (fs::exists(file) && ledger.author_of(name) != Ledger::Author::us && read_file(file) != read_file(from) &&
+        ledger.was_found()) {
+      refuse_to_replace(file);
+    }
+  }
+  for (const fs::path& name : ledger.names()) {
+    if (*name.begin() != part || ledger.author_of(name) != Ledger::Author::us) continue;
+    std::error_code not_empty;
+    for (fs::path gone = name; !gone.empty() && fs::remove(output / gone, not_empty);) gone = gone.parent_path();
+    ledger.enter(name);
+  }
+  for (const auto& copy : copies) ledger.reserve(copy.first);
+  ledger.save();
+  for (const auto& [name, from] : copies) {
+    fs::create_directories((output / name).parent_path());
+    write_file(output / name, read_file(from));
+    ledger.enter(name);
+  }
+  ledger.save();
 }
 
 std::uintmax_t size_of(const fs::path& program) {
@@ -43,7 +67,7 @@ void collect_bugs(std::vector<Entry> entries, const fs::path& output, Corpus& co
     return std::tuple(name(report.cause.kind), !report.reproducer, !report.verified, report.after.tokens,
                       entry.member.program);
   });
-  fs::remove_all(output / "bugs");
+  Copies copies;
   std::map<CauseKind, int> groups_of_kind;
   for (const std::vector<std::size_t>& positions : group_by_marks(all_marks(entries))) {
     const Entry& best = entries[positions.front()];
@@ -51,12 +75,14 @@ void collect_bugs(std::vector<Entry> entries, const fs::path& output, Corpus& co
     Corpus::Group group{fmt::format("bugs/{}-{}", name(report.cause.kind), ++groups_of_kind[report.cause.kind]),
                         report};
     for (const std::size_t position : positions) group.members.push_back(entries[position].member);
-    for (const char* name : {report.reproducer_name.c_str(), "report.json", "report.md", "report.html", "fix.patch"}) {
-      const fs::path file = output / best.member.folder / name;
-      if (fs::exists(file)) copy_with_folders(file, output / group.folder / name);
+    for (const fs::path& file : JobFolder::results_in(output / best.member.folder)) {
+      const bool is_for_resuming =
+          file.stem() == JobFolder::checkpoint_name || file.filename() == JobFolder::history_name;
+      if (!is_for_resuming) copies[group.folder / file.filename()] = file;
     }
     corpus.groups.push_back(std::move(group));
   }
+  replace_copies(output, "bugs", copies);
 }
 
 void collect_cover(std::vector<Entry> entries, const fs::path& input, const fs::path& output, Corpus& corpus) {
@@ -76,13 +102,14 @@ void collect_cover(std::vector<Entry> entries, const fs::path& input, const fs::
   }
   std::ranges::sort(cover.kept);
   std::ranges::sort(cover.dropped);
-  fs::remove_all(output / "cover");
+  Copies copies;
   for (const std::string& program : cover.kept) {
     for (const fs::path& file : files_of(input / program)) {
       const fs::path name = file.lexically_relative(input);
-      if (*name.begin() != "..") copy_with_folders(file, output / "cover" / name);
+      if (*name.begin() != "..") copies["cover" / name] = file;
     }
   }
+  replace_copies(output, "cover", copies);
 }
 
 }  // namespace cushrink

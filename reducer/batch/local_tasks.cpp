@@ -1,10 +1,11 @@
+#include <atomic>
 #include <mutex>
 
-#include "reducer/batch/in_parallel.h"
 #include "reducer/batch/task.h"
 #include "report/text.h"
 #include "support/files.h"
 #include "support/installation.h"
+#include "support/parallel.h"
 #include "support/stop.h"
 
 namespace cushrink {
@@ -30,12 +31,17 @@ void run_tasks_here(const std::vector<fs::path>& files, unsigned jobs, unsigned 
   // Cores do more on programs of their own than together on one, where some candidates are judged in vain.
   const unsigned jobs_each = std::max<unsigned>(std::min(least_jobs, jobs), jobs / files.size());
   std::mutex mutex;
-  in_parallel(files.size(), jobs / jobs_each, [&](std::size_t index) {
-    throw_if_stopped();
-    run_until_settled(files[index], jobs_each, time_limit);
-    const std::lock_guard lock(mutex);
-    done(files[index]);
-  });
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](unsigned /*lane*/) {
+    for (std::size_t index = next++; index < files.size(); index = next++) {
+      throw_if_stopped();
+      run_until_settled(files[index], jobs_each, time_limit);
+      const std::lock_guard lock(mutex);
+      done(files[index]);
+    }
+  };
+  const std::vector<unsigned> lanes(jobs / jobs_each);
+  for (const auto& lane : start_each(lanes, work)) lane.get();
 }
 
 }  // namespace cushrink

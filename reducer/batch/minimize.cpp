@@ -36,7 +36,9 @@ void claim_folder(const fs::path& output, const fs::path& input, bool force) {
                     output.string(), read_file(record)));
   }
   if (force) {
-    for (const char* name : {"tasks", "programs"}) fs::remove_all(output / name);
+    fs::remove_all(output / "tasks");
+    std::error_code ignored;
+    for (const fs::path& folder : fs::directory_iterator(output / "programs", ignored)) JobFolder::discard(folder);
   }
   fs::create_directories(output / "tasks");
   replace_file(record, input.string());
@@ -162,6 +164,7 @@ Corpus minimize(const CorpusOptions& given, const JobOptions& given_job, const s
                 const Listener& listener) {
   CorpusOptions options = given;
   JobOptions job = given_job;
+  read_piped_input(job.settings);
   options.input = (fs::weakly_canonical(fs::absolute(given.input)) / "").parent_path();
   job.folder = (fs::weakly_canonical(fs::absolute(job.folder)) / "").parent_path();
   const std::vector<fs::path> programs = find_programs(options.input);
@@ -169,7 +172,7 @@ Corpus minimize(const CorpusOptions& given, const JobOptions& given_job, const s
     throw UsageError(fmt::format("the results in {} would mix with the input. Choose a folder apart with -o.",
                                  given_job.folder.string()));
   }
-  const JobFolder lock(job.folder);
+  const LockedFolder lock(job.folder);
   claim_folder(job.folder, options.input, job.force);
 
   Minimization minimization(options, job, listener);

@@ -7,11 +7,11 @@
 #include "oracle/project/input.h"
 #include "oracle/run/examination.h"
 #include "reducer/batch/corpus_report.h"
-#include "reducer/batch/in_parallel.h"
 #include "report/html.h"
 #include "report/text.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/parallel.h"
 
 namespace cushrink {
 namespace {
@@ -83,11 +83,11 @@ Replay replay_group(const fs::path& folder, const json& group, const Settings& s
 std::vector<Replay> replay(const fs::path& folder, const Settings& machine) try {
   const json corpus = read_corpus(folder);
   const json& groups = corpus.at("groups");
-  std::vector<Replay> replays(groups.size());
-  in_parallel(groups.size(), machine.jobs, [&](std::size_t index) {
-    const json& group = groups.at(index);
-    replays[index] = replay_group(folder, group, settings_for(group, corpus.at("settings"), machine));
-  });
+  std::vector<Replay> replays;
+  const auto replay_one = [&](const json& group) {
+    return replay_group(folder, group, settings_for(group, corpus.at("settings"), machine));
+  };
+  for (const auto& task : start_each(groups, replay_one)) replays.push_back(task.get());
   return replays;
 } catch (const json::exception& error) {
   throw UsageError(fmt::format("{} is damaged: {}", (folder / "corpus.json").string(), error.what()));

@@ -7,6 +7,7 @@
 #include "reducer/batch/cover.h"
 #include "reducer/batch/marks.h"
 #include "report/text.h"
+#include "support/cbor.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/stop.h"
@@ -32,7 +33,7 @@ void store(const fs::path& file, json contents) {
 
 std::optional<json> load(const fs::path& file) {
   if (!fs::exists(file)) return {};
-  json contents = json::from_cbor(read_file(file), true, false);
+  json contents = read_cbor(read_file(file));
   if (!contents.is_object() || contents["format"] != format_version) return {};
   return contents;
 }

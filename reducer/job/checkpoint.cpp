@@ -4,6 +4,7 @@
 
 #include "reducer/job/folder.h"
 #include "reducer/job/migration.h"
+#include "support/cbor.h"
 #include "support/errors.h"
 #include "support/stored.h"
 
@@ -45,7 +46,7 @@ void for_each_field(AnyRecord& job, Visit visit) {
 }
 
 // Nothing if the file is missing or damaged.
-std::optional<Checkpoint> read_checkpoint(const fs::path& path) {
+std::optional<Checkpoint> read_checkpoint(const fs::path& path) try {
   if (!fs::is_regular_file(path)) return {};
   const std::string bytes = read_file(path);
   const std::size_t header_end = bytes.find('\n');
@@ -59,13 +60,15 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& path) {
   const std::string_view body = std::string_view(bytes).substr(header_end + 1);
   if (!bytes.starts_with(header_of(body, format))) return {};
 
-  nlohmann::json json = nlohmann::json::from_cbor(body);
+  nlohmann::json json = read_cbor(body);
   if (format == 1) migrate_from_format_1(json);
   Checkpoint checkpoint;
   for_each_field(checkpoint.job, [&](const char* name, auto& field) { json.at(name).get_to(field); });
   if (json.contains("with_includes")) checkpoint.job.with_includes = json["with_includes"].get<Source>();
   json.at("search").get_to(checkpoint.search);
   return checkpoint;
+} catch (const nlohmann::json::exception&) {
+  return {};
 }
 
 }  // namespace

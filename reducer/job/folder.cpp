@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "support/process.h"
+#include "support/stop.h"
 #include "support/system_error.h"
 
 namespace cushrink {
@@ -18,19 +18,31 @@ constexpr const char* lock_name = ".lock";
 // A lock of the open file, unlike flock's, can be tested without taking it, and works over NFS.
 struct flock whole_file() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 
-bool is_reproducer(const fs::path& file) {
-  return file.filename() == "repro.cu" || file.filename() == "repro.ptx" || file.filename() == "repro.cup";
-}
+constexpr const char* earlier_name = ".cushrink-earlier";
 
-bool is_ours(const fs::path& file) {
-  static const std::set<fs::path> names{"report.json",
+// Every name that a job writes.
+constexpr const char* result_names[] = {"repro.cu",
+                                        "repro.ptx",
+                                        "repro.cup",
+                                        "repro.data",
+                                        "fixed.cu",
+                                        "fix.patch",
+                                        "report.json",
                                         "report.md",
                                         "report.html",
-                                        "fix.patch",
                                         JobFolder::history_name,
                                         JobFolder::checkpoint_name,
                                         JobFolder::older_checkpoint_name};
-  return is_reproducer(file) || names.contains(file.filename());
+
+bool is_reproducer(const fs::path& file) { return file.stem() == "repro"; }
+
+// Whether the file shows by itself that a job has worked in its folder.
+bool bears_our_mark(const fs::path& file) {
+  if (!fs::is_regular_file(file)) return false;
+  if (file.stem() == JobFolder::checkpoint_name) return read_file(file).starts_with("cushrink check");
+  if (file.filename() != "report.json") return false;
+  const auto report = nlohmann::json::parse(read_file(file), nullptr, false);
+  return report.contains("divergence") && report.contains("cause");
 }
 
 // A report that says "nothing to reduce" is not worth protecting.
@@ -43,7 +55,7 @@ bool is_result(const fs::path& file) {
 
 }  // namespace
 
-JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
+LockedFolder::LockedFolder(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   fs::create_directories(path_, error);
   if (!error) {
@@ -61,19 +73,81 @@ JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
                                  path_.string(), shell_join({"cushrink", "status", path_})));
   }
   for (const fs::path& file : fs::directory_iterator(path_)) {
-    if (file.filename().string().starts_with(".draft-")) fs::remove(file);  // Of a job that was killed as it wrote.
+    if (is_draft(file)) fs::remove(file);
   }
 }
 
-bool JobFolder::is_in_use(const fs::path& path) {
+bool LockedFolder::is_in_use(const fs::path& path) {
   const Descriptor file(::open((path / lock_name).c_str(), O_RDONLY | O_CLOEXEC));
   struct flock lock = whole_file();
   return file && ::fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-void JobFolder::start_afresh(bool force, const std::vector<fs::path>& inputs) const {
+std::vector<fs::path> JobFolder::results_in(const fs::path& folder) {
   std::vector<fs::path> files;
-  std::copy_if(fs::directory_iterator(path_), {}, std::back_inserter(files), is_ours);
+  for (const char* name : result_names)
+    if (fs::exists(fs::symlink_status(folder / name))) files.push_back(folder / name);
+  return files;
+}
+
+void JobFolder::discard(const fs::path& folder) {
+  if (!fs::is_directory(folder)) return;
+  Ledger ledger(folder);
+  for (const fs::path& file : results_in(folder)) {
+    if (ledger.was_found() && ledger.author_of(file.filename()) != Ledger::Author::us) continue;
+    fs::remove(file);
+    ledger.enter(file.filename());
+  }
+  ledger.save();
+  std::error_code not_empty;
+  fs::remove(folder / lock_name, not_empty);
+  fs::remove(folder, not_empty);
+}
+
+JobFolder::JobFolder(fs::path folder) : LockedFolder(std::move(folder)), ledger_(path()) {
+  const std::vector<fs::path> files = results_in(path());
+  if (!ledger_.was_found() && std::ranges::any_of(files, bears_our_mark)) {
+    for (const fs::path& file : files) ledger_.reserve(file.filename());
+  }
+  for (const fs::path& file : files) {
+    const Ledger::Author author = ledger_.author_of(file.filename());
+    std::error_code ignored;
+    if (author == Ledger::Author::user) refuse_to_replace(file);
+    if (author == Ledger::Author::us_then_user) edited_[file.filename()] = fs::last_write_time(file, ignored);
+  }
+  for (const char* name : result_names)
+    if (!edited_.contains(name)) ledger_.reserve(name);
+  ledger_.save();
+}
+
+JobFolder::~JobFolder() {
+  try {
+    settle_earlier_results(stop_reason() != StopReason::none);
+    for (const char* name : result_names) {
+      std::error_code ignored;
+      if (!edited_.contains(name) || edited_[name] != fs::last_write_time(path() / name, ignored)) ledger_.enter(name);
+    }
+    ledger_.save();
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is then as after a kill.
+  }
+}
+
+void JobFolder::settle_earlier_results(bool may_go_on) const {
+  const fs::path earlier = path() / earlier_name;
+  if (!fs::is_directory(earlier)) return;
+  const std::vector<fs::path> files = results_in(path());
+  const auto is_checkpoint = [](const fs::path& file) { return file.stem() == checkpoint_name; };
+  if (std::ranges::all_of(files, is_checkpoint)) {
+    if (may_go_on && !files.empty()) return;
+    for (const fs::path& file : files) fs::remove(file);
+    for (const fs::path& file : results_in(earlier)) fs::rename(file, path() / file.filename());
+  }
+  fs::remove_all(earlier);
+}
+
+void JobFolder::start_afresh(bool force, const std::vector<fs::path>& inputs) const {
+  settle_earlier_results(false);
+  const std::vector<fs::path> files = results_in(path());
   for (const fs::path& file : files) {
     std::error_code ignored;
     if (std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(input, file, ignored); })) {
@@ -81,13 +155,15 @@ void JobFolder::start_afresh(bool force, const std::vector<fs::path>& inputs) co
           fmt::format("the results would replace the input {}. Name another folder with -o.", file.string()));
     }
   }
-  if (!force && std::ranges::any_of(files, is_result)) {
-    const std::string resume = fmt::format("Continue it with `{}`, replace", shell_join({"cushrink", "resume", path_}));
+  if (!force && (!edited_.empty() || std::ranges::any_of(files, is_result))) {
+    const std::string resume =
+        fmt::format("Continue it with `{}`, replace", shell_join({"cushrink", "resume", path()}));
     throw UsageError(
         fmt::format("{} holds the result of an earlier job. {} it with --force, or name another folder with -o.",
-                    path_.string(), fs::exists(path_ / checkpoint_name) ? resume : "Replace"));
+                    path().string(), fs::exists(path() / checkpoint_name) ? resume : "Replace"));
   }
-  for (const fs::path& file : files) fs::remove(file);
+  if (!files.empty()) fs::create_directory(path() / earlier_name);
+  for (const fs::path& file : files) fs::rename(file, path() / earlier_name / file.filename());
 }
 
 }  // namespace cushrink

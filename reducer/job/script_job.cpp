@@ -44,7 +44,7 @@ class ScriptJob {
                  options.files) {
     report_.subject = subject_.name();
     report_.before = total_size();
-    for (const fs::path& file : options.files) report_.inputs.push_back(file);
+    for (const ScriptFile& file : subject_.files()) report_.inputs.push_back(file.path);
     report_step(report_, 0, report_.before.tokens);
     progress_.set_size_before(report_.before);
   }
@@ -76,11 +76,19 @@ class ScriptJob {
     return total;
   }
 
-  // One that is there is from an earlier run, and is the true original.
-  void keep_originals() const {
+  // A backup that is there may be the true original, or another file altogether, so both are kept.
+  void keep_originals() {
     for (const ScriptFile& file : subject_.files()) {
-      const fs::path copy = file.path.string() + ".orig";
-      if (!fs::exists(copy)) replace_file(copy, read_file(file.path));
+      const std::string bytes = read_file(file.path);
+      const std::string first = file.path.string() + ".orig";
+      const auto is_taken = [&](const fs::path& name) {
+        return fs::exists(fs::symlink_status(name)) &&
+               !(fs::is_regular_file(name) && !fs::is_symlink(name) && read_file(name) == bytes);
+      };
+      std::string copy = first;
+      for (int number = 1; is_taken(copy); ++number) copy = fmt::format("{}.{}", first, number);
+      if (!fs::exists(copy)) replace_file(copy, bytes, file.path);
+      if (copy != first) progress_.note(fmt::format("{} holds something else, so the backup is {}.", first, copy));
     }
   }
 

@@ -57,7 +57,9 @@ TEST_F(CorpusCommand, GroupsReplaysAndDoesNothingTwice) {
   EXPECT_THAT(read("out/index.html"), HasSubstr(R"(href="bugs/shift-out-of-range-1/report.html")"));
   EXPECT_EQ(std::distance(fs::recursive_directory_iterator(folder_ / "in"), {}), 6);
 
+  write("out/bugs/shift-out-of-range-1/notes.txt", "mine");
   EXPECT_THAT(cushrink(minimize).err, HasSubstr("0 programs to do"));
+  EXPECT_EQ(read("out/bugs/shift-out-of-range-1/notes.txt"), "mine");
   EXPECT_EQ(read_json("out/corpus.json"), corpus);
 
   EXPECT_EQ(cushrink({"corpus", "replay", "out"}).code, 0);
@@ -75,9 +77,11 @@ TEST_F(CorpusCommand, CoversEveryFeatureAndRedoesOnlyWhatChanged) {
   EXPECT_EQ(read("out/cover/add.h"), read("in/add.h"));
 
   write("in/add.h", "#define ADD(p)\n");
+  write("out/cover/notes.txt", "mine");
   EXPECT_THAT(cushrink(cover).err, HasSubstr("1 program to do, 3 done before"));
   EXPECT_EQ(read_json("out/corpus.json")["cover"]["kept"], json({"it's $(odd)/root.cu"}));
   EXPECT_FALSE(fs::exists(folder_ / "out/cover/atomic.cu"));
+  EXPECT_EQ(read("out/cover/notes.txt"), "mine");
 }
 
 TEST_F(CorpusCommand, AHangCostsOnlyItsOwnEntry) {
@@ -103,12 +107,38 @@ TEST_F(CorpusCommand, RefusesToMixWithOtherFiles) {
   EXPECT_EQ(cushrink({"corpus", "replay", "mine"}).code, 2);
 }
 
+// The stand-ins answer as Slurm's manual says for -M, with arrays of at most 2 and one array queued at a time.
+TEST_F(CorpusCommand, FitsAnotherClusterWithSmallLimits) {
+  for (const char* name : {"a", "b", "c"})
+    write(std::string("in/") + name + ".ptx",
+          std::string(".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry ") + name + "() {\nret;\n}\n");
+  write("bin/sbatch", R"sh(#!/bin/sh
+for word; do case $word in --array=0-*) last=${word#*0-} ;; esac; done
+[ "$last" -lt 2 ] || { echo 'sbatch: error: Invalid job array specification' >&2; exit 1; }
+[ ! -e queued ] || { echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit' >&2; exit 1; }
+cp "$word" queued; echo "$last" >> arrays; echo '7;far'
+)sh");
+  write("bin/squeue", R"sh(#!/bin/sh
+case " $* " in *' -Mfar '*) echo 'CLUSTER: far' ;; *) echo 'Invalid job id specified' >&2; exit 1 ;; esac
+[ -e queued ] || exit 0
+for task in $(seq 0 "$(tail -n 1 arrays)"); do SLURM_ARRAY_TASK_ID=$task SLURM_CPUS_ON_NODE=1 sh queued; done
+rm queued; echo 7_0
+)sh");
+  write("bin/scancel", "#!/bin/sh\n");
+  environment_["PATH"] = (folder_ / "bin").string() + ":" + std::getenv("PATH");
+  const ProcessResult result =
+      cushrink({"corpus", "minimize", "in", "-o", "out", "--cover", "--slurm", "--sbatch=-Mfar"});
+  EXPECT_EQ(result.code, 0) << result.err;
+  EXPECT_THAT(result.err, AllOf(HasSubstr("[3/3]"), ::testing::Not(HasSubstr("again"))));
+  EXPECT_EQ(read("arrays"), "0\n0\n0\n");
+}
+
 class WithSlurm : public CorpusCommand {
  protected:
   void SetUp() override {
     if (::geteuid() != 0 || !fs::exists("/usr/sbin/slurmctld")) GTEST_SKIP() << "needs root and Slurm's daemons";
     environment_["SLURM_CONF"] = folder_ / "slurm/slurm.conf";
-    daemons_.emplace(Command{{project_file("tests/corpus/private-slurm"), folder_ / "slurm"}}, std::vector{-1, -1, -1});
+    daemons_.emplace(Command{{project_file("tests/corpus/private-slurm"), folder_ / "slurm"}});
     ASSERT_TRUE(
         eventually([&] { return fs::exists(folder_ / "slurm/node.pid") && slurm("sinfo -h -o%t") == "idle\n"; }));
     write_gated_nvcc();

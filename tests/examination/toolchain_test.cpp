@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "oracle/toolchain/settings.h"
 #include "oracle/toolchain/toolkit.h"
 #include "source/sanitize.h"
+#include "support/descriptor.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -33,9 +35,24 @@ TEST(Toolkit, LetsClangReadTheHeadersOfACondaEnvironment) {
   const ScratchFolder prefix;
   const std::optional<std::string> ptx = compile_sanitized(R"(#include <of_the_host.h>
 #include <vector>
+#include <array>
+#include <nlohmann/json.hpp>
 __global__ void k(int *p) { *p += ANSWER + __popc(*p); })",
                                                            "a.cu", toolkit(lay_out_as_conda(prefix.path())).dialect());
   EXPECT_THAT(ptx, ::testing::Optional(::testing::HasSubstr("__ubsan_handle_add_overflow")));
+}
+
+TEST(Settings, KeepWhatAPipeGaveForEveryRunAndForResuming) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(::pipe(ends.data()), 0);
+  const Descriptor source(ends[0]);
+  const std::string bytes("a\0\xff\n", 4);
+  ASSERT_EQ(::write(Descriptor(ends[1]).get(), bytes.data(), bytes.size()), 4);
+  const Settings settings =
+      resolve({.device = DeviceChoice::emulator, .standard_input = "/dev/fd/" + std::to_string(ends[0])});
+  const Settings stored = resolve(nlohmann::json::parse(nlohmann::json(settings).dump()).get<Settings>());
+  ASSERT_TRUE(stored.piped_input);
+  EXPECT_EQ(*stored.piped_input, bytes);
 }
 
 }  // namespace

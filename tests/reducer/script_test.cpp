@@ -71,6 +71,48 @@ TEST_F(Script, KeepsLineEndsAndEncoding) {
   EXPECT_EQ(read_file("a.c"), "\xEF\xBB\xBF// caf\xE9\r\nint b;");
 }
 
+TEST_F(Script, KeepsEachLinesOwnEnd) {
+  add("a.txt", "x\r\none\ny\ntwo\r\nz\r\n");
+  reduce_with("grep -qx one a.txt && grep -qx $'two\\r' a.txt");
+  EXPECT_EQ(read_file("a.txt"), "one\ntwo\r\n");
+}
+
+TEST_F(Script, BacksUpBesideAStaleBackupAndAsPrivately) {
+  add("a.txt", "bug\nother\n");
+  fs::permissions("a.txt", fs::perms::owner_read | fs::perms::owner_write);
+  write_file("a.txt.orig", "stale");
+  reduce_with("grep -q bug a.txt");
+  EXPECT_EQ(read_file("a.txt.orig"), "stale");
+  EXPECT_EQ(read_file("a.txt.orig.1"), "bug\nother\n");
+  EXPECT_EQ(fs::status("a.txt.orig.1").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_THAT(notes_, HasSubstr("the backup is a.txt.orig.1"));
+}
+
+TEST_F(Script, LeavesATestThatIsAmongTheFiles) {
+  add("a.txt", "bug\nother\n");
+  add("test", "grep -q bug a.txt\n");
+  fs::permissions("test", fs::perms::owner_all);
+  options_.test = "./test";
+  reduce_with("");
+  EXPECT_EQ(read_file("test"), "grep -q bug a.txt\n");
+  EXPECT_EQ(read_file("a.txt"), "bug\n");
+}
+
+TEST_F(Script, TakesATestThatKillsItselfAtItsWord) {
+  add("a.txt", "bug\nother\n");
+  reduce_with("grep -q bug a.txt || exec timeout -s KILL 0.01 sleep 100");
+  EXPECT_EQ(read_file("a.txt"), "bug\n");
+}
+
+TEST_F(Script, MeasuresAFlakyTest) {
+  add("a.txt", "one\nbug\ntwo\nthree\n");
+  options_.jobs = 1;
+  reduce_with("echo >> " + (folder_ / "runs").string() + "; (( $(wc -l < " + (folder_ / "runs").string() +
+              ") % 3 == 0 )) && grep -q bug a.txt");
+  EXPECT_THAT(notes_, HasSubstr("passed 10 of 30 runs"));
+  EXPECT_EQ(read_file("a.txt"), "bug\n");
+}
+
 TEST_F(Script, UsesTheSyntaxOfCAndLaysTheResultOut) {
   add("a.c", "int unused;\nint   main() { int a = 1; return a\n\n / 0; }\n");
   reduce_with("tr -d ' \\n' < a.c | grep -q 'intmain(){.*return[a0-9]/0;}'");

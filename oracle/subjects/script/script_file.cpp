@@ -1,36 +1,34 @@
 #include "oracle/subjects/script/script_file.h"
 
+#include <algorithm>
+
+#include "source/file_form.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace cushrink {
-namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-std::string_view line_end_of(std::string_view bytes) {
-  const std::size_t first_break = bytes.find('\n');
-  if (first_break == std::string_view::npos) return bytes.find('\r') == std::string_view::npos ? "\n" : "\r";
-  return bytes.substr(0, first_break).ends_with('\r') ? "\r\n" : "\n";
-}
-
-}  // namespace
 
 ScriptFile::ScriptFile(fs::path file)
     : path(std::move(file)), name(path.lexically_normal()), source(Source::load(path, path)) {
   if (name.is_absolute() || *name.begin() == "..") name = name.filename();
   permissions = fs::status(path).permissions();
   const std::string bytes = read_file(path);
-  has_byte_order_mark_ = bytes.starts_with(byte_order_mark);
-  line_end_ = line_end_of(bytes);
-  ends_last_line_ = bytes.ends_with(line_end_.back());
+  const FileForm form(bytes);
+  byte_order_mark_ = form.byte_order_mark;
+  ends_last_line_ = form.lines.empty() || !form.lines.back().end.empty();
+  line_ends_.reserve(form.lines.size() + 1);
+  for (std::size_t line = 0; line <= form.lines.size(); ++line) line_ends_.emplace_back(form.end_near(line));
+  if (std::ranges::adjacent_find(line_ends_, std::not_equal_to{}) == line_ends_.end()) line_ends_.resize(1);
 }
 
 std::string ScriptFile::bytes_of(const Source& text) const {
-  std::string_view rest = text.text();
-  if (!ends_last_line_ && rest.ends_with('\n')) rest.remove_suffix(1);
-  std::string bytes(has_byte_order_mark_ ? byte_order_mark : "");
-  for (const char byte : rest) {
-    bytes += byte == '\n' ? line_end_ : std::string_view(&byte, 1);
+  std::string bytes = byte_order_mark_;
+  const std::string_view all = text.text();
+  for (const std::string_view line : lines_of(all)) {
+    const std::size_t end = line.data() + line.size() - all.data();
+    bytes += line;
+    if (end == all.size() || (end + 1 == all.size() && !ends_last_line_)) break;
+    bytes += line_ends_.size() == 1 ? line_ends_.front() : line_ends_.at(text.origin_at(end).line);
   }
   return bytes;
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "source/source.h"
 
@@ -12,7 +13,7 @@ struct ScriptFile {
   // Throws UsageError.
   explicit ScriptFile(std::filesystem::path file);
 
-  // The text as this file would hold it: with its byte order mark, its line ends, and its last line ended or not.
+  // The text as this file would hold it: with its byte order mark, each line's own end, and its last line ended or not.
   std::string bytes_of(const Source& text) const;
 
   std::filesystem::path path;
@@ -21,8 +22,8 @@ struct ScriptFile {
   Source source;
 
  private:
-  bool has_byte_order_mark_;
-  std::string_view line_end_;
+  std::string byte_order_mark_;
+  std::vector<std::string> line_ends_;  // By original line, or one for all.
   bool ends_last_line_;
 };
 

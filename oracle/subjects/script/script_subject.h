@@ -28,7 +28,7 @@ class ScriptSubject final : public Subject {
   ScriptSubject(ScriptTest test, const std::vector<std::filesystem::path>& paths);
 
   // Runs the test on the files as they are, and on empty ones. Throws UsageError, with advice, unless it accepts the
-  // first and rejects the second. Returns notes for the user.
+  // first and rejects the second. Measures a test that passes only now and then. Returns notes for the user.
   std::vector<std::string> examine();
 
   const std::vector<ScriptFile>& files() const { return files_; }
@@ -38,17 +38,22 @@ class ScriptSubject final : public Subject {
 
   std::string name() const override { return "script"; }
   Verdict judge(const Source& candidate) override;
+  Verdict guard(const Source& candidate) override;
   nlohmann::json identity() const override;
 
  private:
   using Contents = std::vector<std::string>;  // Of each file.
 
+  void measure_rate(const Contents& contents);
+  bool passes(const Source& candidate);
   ProcessResult run_test(const Contents& contents);
   void write_files(const std::filesystem::path& folder, const Contents& contents) const;
   std::string describe_test() const;
 
   ScriptTest test_;
   std::vector<ScriptFile> files_;
+  std::vector<std::string> notes_;
+  double rate_ = 1;  // The share of its runs in which the test accepts the original.
   std::size_t focus_ = 0;
   std::atomic<unsigned> folders_kept_ = 0;
 };
