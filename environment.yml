@@ -23,6 +23,8 @@ dependencies:
   - libxml2-devel
   - xz
   - patch
+  - git
+  - compiler-rt 22.*
   - python
   - shellcheck
   - cuda-version 13.0.*

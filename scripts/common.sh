@@ -13,7 +13,8 @@ apt_packages_for() {
         libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev libzstd-dev zlib1g-dev \
         "$(apt_offers libboost1.81-dev && echo libboost1.81-dev || echo libboost-dev)"
       ;;
-    test) echo python3 patch slurmctld slurmd slurm-client munge chromium ;;
+    test) echo python3 patch git ;;
+    ci) echo slurmctld slurmd slurm-client munge chromium libclang-rt-22-dev ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
   esac
 }
@@ -79,7 +80,7 @@ provide_with_conda() {
   cmake_options=(-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ "-DCMAKE_PREFIX_PATH=$conda_prefix")
 }
 
-# provide PURPOSE...: installs what is missing to build, test or lint, and puts it on PATH.
+# provide PURPOSE...: installs what is missing to build, test, lint or run CI, and puts it on PATH.
 provide() {
   packages=${CUSHRINK_PACKAGES:-}
   cmake_options=()
