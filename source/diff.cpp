@@ -28,16 +28,14 @@ Position next_match(const Lines& before, const Lines& after, Position from) {
   std::unordered_map<std::string_view, std::size_t> seen_before;
   std::unordered_map<std::string_view, std::size_t> seen_after;
   for (Position at = from; at.before < before.size() || at.after < after.size(); ++at.before, ++at.after) {
+    if (at.before < before.size()) seen_before.emplace(before[at.before], at.before);
     if (at.after < after.size()) seen_after.emplace(after[at.after], at.after);
-    if (at.before < before.size()) {
-      if (const auto found = seen_after.find(before[at.before]); found != seen_after.end())
-        return {at.before, found->second};
-      seen_before.emplace(before[at.before], at.before);
-    }
-    if (at.after < after.size()) {
-      if (const auto found = seen_before.find(after[at.after]); found != seen_before.end())
-        return {found->second, at.after};
-    }
+    const auto removed = at.before < before.size() ? seen_after.find(before[at.before]) : seen_after.end();
+    const auto added = at.after < after.size() ? seen_before.find(after[at.after]) : seen_before.end();
+    // Where both are as near, the longer rest has more to skip.
+    const bool grows = after.size() - from.after > before.size() - from.before;
+    if (added != seen_before.end() && (grows || removed == seen_after.end())) return {added->second, at.after};
+    if (removed != seen_after.end()) return {at.before, removed->second};
   }
   return {before.size(), after.size()};
 }

@@ -2,6 +2,7 @@
 
 #include "oracle/run/checker.h"
 #include "oracle/run/program_testbed.h"
+#include "oracle/toolchain/cuda_errors.h"
 #include "support/stored.h"
 
 namespace cushrink {
@@ -27,8 +28,7 @@ Both<Way> ways_of_builds(const Fault& fault, const Settings& settings) {
 }
 
 bool is_wild_access(const Divergence& divergence) {
-  static constexpr int errors[] = {700, 714, 715, 717, 718, 719};
-  return divergence.kind == Symptom::fault && std::ranges::count(errors, divergence.cuda_error) > 0;
+  return divergence.kind == Symptom::fault && cuda_error::is_wild_access(divergence.cuda_error);
 }
 
 }  // namespace

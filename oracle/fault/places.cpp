@@ -17,6 +17,7 @@ struct Place {
   const Node* statement = nullptr;
   bool before = false;
   bool after = false;
+  std::pair<int, int> cost;  // The conditions and the loops around it, those around its callers included.
 };
 
 bool stands_in_a_list(const Node& node) { return node.parent && node.parent->is(Kind::block); }
@@ -37,9 +38,8 @@ Nodes statements_around(const Syntax& syntax, std::uint32_t offset) {
 }
 
 // Fewer threads may get to a place under a condition, and a place in a loop costs more.
-std::pair<int, int> cost_of(const Place& place) {
-  std::pair cost(place.before && place.after ? 100 : 0, 0);
-  for (const Node* node = place.statement->parent; node && !node->is(Kind::function); node = node->parent) {
+std::pair<int, int> cost_of(const Node& statement, std::pair<int, int> cost) {
+  for (const Node* node = statement.parent; node && !node->is(Kind::function); node = node->parent) {
     cost.first += node->is({Kind::if_statement, Kind::switch_statement});
     cost.second += node->is_loop();
   }
@@ -59,9 +59,12 @@ std::vector<Place> places_between(const Syntax& syntax, const std::vector<Findin
   const auto add = [&](const Access& access, bool before, bool after) {
     std::vector<std::uint32_t> frames(access.callers.rbegin(), access.callers.rend());
     frames.push_back(access.offset);
+    std::pair of_call(before && after ? 100 : 0, 0);  // Two statements are the last resort.
     for (const std::uint32_t offset : frames) {
+      const std::pair outside = of_call;
       for (const Node* statement : statements_around(syntax, offset)) {
-        const Place place{statement, before, after};
+        of_call = cost_of(*statement, outside);
+        const Place place{statement, before, after, of_call};
         const bool is_dead = after && statement->is(Kind::return_statement);
         if (!is_dead && gaps.insert(gap_of(place)).second) places.push_back(place);
       }
@@ -79,7 +82,7 @@ std::vector<Place> places_between(const Syntax& syntax, const std::vector<Findin
   if (races.front().other) add(*races.front().other, true, true);
   const bool on_host = races.front().kind == emulator::Finding::Kind::stream_race;
   std::erase_if(places, [&](const Place& place) { return place.statement->flags.on_device == on_host; });
-  sort_by(places, cost_of);
+  sort_by(places, &Place::cost);
   places.resize(std::min(places.size(), most_places));
   return places;
 }

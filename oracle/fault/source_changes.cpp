@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/fault/changes.h"
+#include "oracle/toolchain/cuda_errors.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "source/symbol_name.h"
 
@@ -10,8 +11,6 @@ namespace cushrink::changes {
 namespace {
 
 using Words = std::vector<std::string>;
-
-constexpr int out_of_resources = 701;
 
 Macros macros_with_nvccs(const Settings& settings, Side side) {
   Macros macros = macros_of(settings, side);
@@ -110,7 +109,7 @@ std::optional<Change> same_flags(const Builds& builds) {
 }
 
 std::optional<Change> launch_bounds(const Builds& builds) {
-  if (builds.symptom.cuda_error != out_of_resources) return {};
+  if (builds.symptom.cuda_error != cuda_error::out_of_resources) return {};
   const std::string kernel = bare_name(builds.symptom.kernel);
   Change change{{.fix = "Let ptxas know the largest block with __launch_bounds__", .is_due_everywhere = true}};
   const Token* global = nullptr;

@@ -7,11 +7,12 @@
 
 namespace cushrink {
 
-std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number) {
+std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, bool emulated) {
   const Side side = examination.divergence.sound_side();
-  RunRequest request{is_emulated(examination.settings, side),
+  RunRequest request{emulated || is_emulated(examination.settings, side),
                      examination.baseline.limits[side],
                      {{protocol::snapshot_variable, std::to_string(number)}}};
+  if (emulated) request.limits = {};
   if (examination.skimmed) skim(request);
   request.limits.seconds += 60;
   const Run run = run_executable(examination.executables[side], examination.settings, request);
@@ -29,6 +30,8 @@ std::optional<Launch> record_launch(const Examination& examination, std::uint64_
   Launch launch{run.trace.kernel_of(number), snapshot.grid, snapshot.block, snapshot.dynamic_shared_bytes,
                 snapshot.stack_limit};
   launch.cluster = snapshot.cluster;
+  launch.cluster = snapshot.cluster;
+  launch.cooperative = snapshot.cooperative;
   for (const std::size_t size : snapshot.parameter_sizes) launch.parameters.push_back(take(size));
   for (const Trace::SavedBuffer& buffer : snapshot.buffers)
     launch.buffers.push_back({buffer.address, take(buffer.size), buffer.variable, !buffer.written});

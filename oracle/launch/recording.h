@@ -32,7 +32,8 @@ struct Launch {
   std::vector<std::uint64_t> only_blocks;  // For the emulator, by linear index. Empty means all.
 };
 
-// Runs the sound build as far as this launch, counted from 0.
-std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number);
+// Runs the sound build as far as this launch, counted from 0. The emulator is quicker to start than a GPU, where it
+// is known to get that far.
+std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, bool emulated = false);
 
 }  // namespace cushrink

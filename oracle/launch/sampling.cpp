@@ -18,6 +18,7 @@ constexpr std::size_t bytes_in_flight = std::size_t{8} << 30;
 struct Sample {
   std::vector<Finding> findings;
   std::string gap;
+  std::optional<Launch> launch;  // If it has findings.
 };
 
 std::vector<std::uint64_t> launches_to_sample(const Trace& trace) {
@@ -35,6 +36,7 @@ std::vector<std::uint64_t> launches_to_sample(const Trace& trace) {
 Sample check_sample(const Examination& examination, LaunchWorkers& workers, std::uint64_t number) {
   std::optional<Launch> launch = record_launch(examination, number);
   if (!launch) return {.gap = "its launch could not be recorded"};
+  const Launch whole = *launch;
   // A library may have written what the recorder takes for fresh.
   for (Buffer& buffer : launch->buffers) buffer.unwritten = false;
   const std::uint64_t last = launch->grid.count() - 1;
@@ -49,6 +51,7 @@ Sample check_sample(const Examination& examination, LaunchWorkers& workers, std:
   const Both<Run>& runs = *examination.runs;
   if (outcome.end == Outcome::End::fault && !runs.debug.trace.fault && !runs.release.trace.fault)
     std::erase_if(sample.findings, [](const Finding& finding) { return !is_race(finding.kind); });
+  if (!sample.findings.empty()) sample.launch = whole;
   return sample;
 }
 
@@ -68,6 +71,7 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
         start_each(wave, [&](std::uint64_t number) { return check_sample(examination, workers, number); });
     for (std::size_t i = 0; i < wave.size(); ++i) {
       merge_findings(samples.findings, tasks[i].get().findings);
+      if (tasks[i].get().launch) samples.launches[wave[i]] = *tasks[i].get().launch;
       gaps.emplace(trace.kernel_of(wave[i]), tasks[i].get().gap);
     }
   }

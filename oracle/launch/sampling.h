@@ -6,8 +6,9 @@ namespace cushrink::launch {
 
 struct Samples {
   std::vector<Finding> findings;
-  std::size_t checked = 0;          // Kernels.
-  std::vector<std::string> missed;  // For the user: each kernel that could not be checked, and why.
+  std::map<std::uint64_t, Launch> launches;  // Those that have findings.
+  std::size_t checked = 0;                   // Kernels.
+  std::vector<std::string> missed;           // For the user: each kernel that could not be checked, and why.
 };
 
 // For a program that the emulator did not run to its end: records launches of each of its kernels on the GPU, and gives

@@ -66,13 +66,17 @@ std::string with_use_of(const std::string& kernel, const std::string& text) {
 }
 
 LaunchWorkers::LaunchWorkers(Settings settings)
-    : settings_(std::move(settings)), cpu_workers_(cpu_worker_command(settings_), settings_.jobs) {
-  if (has_gpu_stand_in()) return;
-  for (std::size_t gpu = 0; settings_.on_gpu() && gpu < std::min<std::size_t>(gpus().size(), settings_.jobs); gpu++) {
-    // A fault may depend on the model.
-    if (gpus()[gpu].name != gpus().front().name) continue;
-    gpu_workers_.emplace_back(worker_command("gpu", std::to_string(gpu)), 1, spare_gpu_workers);
-  }
+    : settings_(std::move(settings)), cpu_workers_(cpu_worker_command(settings_), settings_.jobs) {}
+
+void LaunchWorkers::start_gpu() {
+  if (!settings_.on_gpu() || has_gpu_stand_in()) return;
+  std::call_once(gpu_started_, [this] {
+    for (std::size_t gpu = 0; gpu < std::min<std::size_t>(gpus().size(), settings_.jobs); gpu++) {
+      // A fault may depend on the model.
+      if (gpus()[gpu].name != gpus().front().name) continue;
+      gpu_workers_.emplace_back(worker_command("gpu", std::to_string(gpu)), 1, spare_gpu_workers);
+    }
+  });
 }
 
 bool LaunchWorkers::has_nvrtc() const {
@@ -159,6 +163,7 @@ Outcome LaunchWorkers::emulate(const Code& code, const TypedLaunch& launch, std:
 
 Outcome LaunchWorkers::run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit) {
   if (has_gpu_stand_in()) return run_on_stand_in(*this, code, launch);
+  start_gpu();
   const std::string request = encode(RunRequest{.code = code, .launch = launch});
   WorkerPool& pool = gpu_workers_[gpu_runs_++ % gpu_workers_.size()];
   const WorkerPool::Reply reply = pool.ask(request, time_limit + Seconds(request.size() / bytes_per_second));

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <compare>
 #include <deque>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ class LaunchWorkers {
   TypedLaunch stage(const Code& code, std::size_t most_bytes);
   Outcome emulate(const Code& code, const TypedLaunch& launch, std::uint64_t budget, bool check,
                   EmulatorOptions options = {});
+  // A GPU process takes a third of a second to start, so this can be asked for ahead of the first run.
+  void start_gpu();
   // A GPU runs one kernel at a time, so a hang is never another candidate's doing.
   Outcome run_on_gpu(const Code& code, const Launch& launch, Seconds time_limit);
 
@@ -58,6 +61,7 @@ class LaunchWorkers {
 
   Settings settings_;
   WorkerPool cpu_workers_;
+  std::once_flag gpu_started_;
   std::deque<WorkerPool> gpu_workers_;
   std::atomic<std::size_t> gpu_runs_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "oracle/toolchain/cuda_errors.h"
 #include "source/symbol_name.h"
 #include "support/stored.h"
 #include "support/text.h"
@@ -28,23 +29,6 @@ std::optional<Side> only_side(const Both<T>& both, Predicate predicate) {
   return predicate(both.debug) ? Side::debug : Side::release;
 }
 
-std::string_view error_text(int code) {
-  static const std::map<int, std::string_view> texts{{1, "invalid argument"},
-                                                     {9, "invalid configuration"},
-                                                     {700, "illegal address"},
-                                                     {701, "too many resources"},
-                                                     {702, "time-out"},
-                                                     {710, "failed assertion"},
-                                                     {714, "stack error"},
-                                                     {715, "illegal instruction"},
-                                                     {716, "misaligned address"},
-                                                     {717, "invalid address space"},
-                                                     {718, "invalid program counter"},
-                                                     {719, "launch failure"}};
-  const auto found = texts.find(code);
-  return found == texts.end() ? "see cudaError_t" : found->second;
-}
-
 std::optional<Divergence> compare_failures(const Both<Run>& runs, Kind kind,
                                            std::optional<Trace::Failure> Trace::* which) {
   const auto code = [&](const Run& run) { return (run.trace.*which) ? (run.trace.*which)->code : 0; };
@@ -56,7 +40,7 @@ std::optional<Divergence> compare_failures(const Both<Run>& runs, Kind kind,
       kind, failing, failure.code, failure.kernel,
       fmt::format("In the {} build {} {} with CUDA error {} ({}).", side_name(side),
                   failure.kernel.empty() ? "a kernel" : name_without_parameters(failure.kernel),
-                  kind == Kind::fault ? "faults" : "fails to launch", failure.code, error_text(failure.code))};
+                  kind == Kind::fault ? "faults" : "fails to launch", failure.code, cuda_error::text(failure.code))};
 }
 
 std::string excerpt_or_end(const std::optional<std::string>& line) { return line ? excerpt(*line) : "nothing more"; }

@@ -7,6 +7,8 @@
 #include "oracle/run/checker.h"
 #include "oracle/run/first_runs.h"
 #include "oracle/run/ignore.h"
+#include "oracle/run/ranking.h"
+#include "oracle/run/refusal.h"
 #include "support/parallel.h"
 #include "support/refusal.h"
 #include "support/text.h"
@@ -31,20 +33,20 @@ void repeat_runs(Comparison& comparison, const Settings& settings, const Task<Ch
     if (comparison.example().debug.hangs() && !divergence.exists()) return false;
     // The emulator's own results never vary, so a long run is repeated only for the noise.
     if (divergence.kind == Kind::hang && !settings.on_gpu()) return false;
+    if (checking.is_done() && !checking.get().findings.empty()) return pairs < 2 && divergence.only_timings;
     if (pairs < 2) return divergence.exists() || spent < Seconds(1);
-    if (checking.is_done() && !checking.get().findings.empty()) return false;
     if (divergence.exists()) return divergence.rate < 1 && pairs < 30 && spent < Seconds(10);
     return pairs < 12 && spent < Seconds(3) && !checking.get().complete && checking.get().findings.empty();
   };
   while (wants_more()) comparison.run_both();
 }
 
-void refuse_what_cannot_run(const Both<Run>& runs, const Settings& settings) {
+void refuse_what_cannot_run(const Both<Run>& runs, const Source& source, const Settings& settings) {
   for (const Side side : both_sides) {
     const Run& run = runs[side];
     if (!run.trace.needs_gpu.empty()) {
       throw Refusal(
-          fmt::format("this program needs a GPU: {}, which the emulator cannot do. {}", run.trace.needs_gpu,
+          fmt::format("this program needs a GPU: {}, which the emulator cannot do. {}", why_refused(run.trace, source),
                       settings.on_gpu() ? "Leave out --reference." : "Run cushrink on a machine that has one."));
     }
     if (run.process.code == 127 && contains_any(run.process.err, {"error while loading shared libraries"}))
@@ -113,7 +115,7 @@ Check run_and_check(Examination& examination, Comparison& comparison, ProgramTes
   Task<Check> checking = settings.on_gpu() ? start_check() : Task<Check>();
   std::vector<Finding> skimmed;
   run_original(comparison, settings, [&] { return settings.on_gpu() || (skimmed = skim(testbed)).empty(); });
-  refuse_what_cannot_run(comparison.pairs().front(), settings);
+  refuse_what_cannot_run(comparison.pairs().front(), examination.source, settings);
   examination.skimmed = !skimmed.empty();
   if (examination.skimmed) {
     return {.findings = skimmed,
@@ -141,6 +143,7 @@ void examine_runs(Examination& examination, ProgramTestbed& testbed) {
 
   Divergence& divergence = examination.divergence;
   if (!examination.skimmed) divergence = comparison.divergence();
+  rank_findings(examination, {});
   if (!divergence.exists()) divergence.summary = agreement(examination, comparison);
   examination.baseline.noise.guesses_timings = !divergence.only_timings;
   if (!examination.skimmed) add_notes(examination, comparison);

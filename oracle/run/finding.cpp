@@ -16,11 +16,15 @@ using Detail = emulator::Finding::Detail;
 std::optional<Access> locate(const emulator::Site& site, const Source& source, const std::string& name) {
   const auto file = std::filesystem::path(name).filename();
   std::optional<Access> access;
-  for (const emulator::Location& frame : site.stack) {
+  std::vector<emulator::Location> frames = site.stack;
+  if (site.host_stack != frames) frames.insert(frames.end(), site.host_stack.begin(), site.host_stack.end());
+  for (const emulator::Location& frame : frames) {
     if (std::filesystem::path(frame.file).filename() != file) continue;
     if (frame.line > source.line_at(source.text().size())) continue;
     const Range line = source.line_range(frame.line);
-    const std::uint32_t offset = std::min<std::uint32_t>(line.begin + std::max(frame.column, 1) - 1, line.end);
+    // The host's lines have no columns.
+    const std::size_t column = frame.column > 0 ? frame.column - 1 : source.text(line).find_first_not_of(" \t");
+    const auto offset = static_cast<std::uint32_t>(line.begin + std::min<std::size_t>(column, line.size()));
     if (access) {
       access->callers.push_back(offset);
       continue;

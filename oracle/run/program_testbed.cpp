@@ -4,6 +4,7 @@
 
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/compute_sanitizer.h"
+#include "oracle/run/refusal.h"
 #include "source/sanitize.h"
 #include "support/parallel.h"
 
@@ -26,8 +27,8 @@ Source with_large_stack(const Source& source, bool on_gpu) {
   return Source::join(std::vector{source, call});
 }
 
-std::string gap_in(const Run& run) {
-  if (!run.trace.needs_gpu.empty()) return "the emulator cannot run the program: " + run.trace.needs_gpu;
+std::string gap_in(const Run& run, const Source& source) {
+  if (!run.trace.needs_gpu.empty()) return "the emulator cannot run the program: " + why_refused(run.trace, source);
   if (run.trace.used_other_ptx) return "Clang names some kernels differently";
   if (run.trace.skimmed) return "it ran only the start of each kernel";
   if (run.out_of_memory() || (run.hangs() && !run.trace.deadlock))
@@ -137,7 +138,7 @@ std::optional<Run> ProgramTestbed::next_run(const Way& way) {
 Testbed::Checked ProgramTestbed::check(const Way& way) {
   const Run* made = first_run(way);
   if (!made) return {.gap = way.by_clang ? "Clang does not compile the program" : "it does not build"};
-  Checked checked{.gap = gap_in(*made)};
+  Checked checked{.gap = gap_in(*made, source_of(way))};
   if (checked.gap.empty()) checked.end = end_of(*made);
   for (const auto& [seen, launch] : made->trace.findings) {
     for (Finding& finding : locate({seen}, source_of(way), file_name_for(source_))) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "oracle/toolchain/cuda_errors.h"
 #include "source/symbol_name.h"
 #include "support/order.h"
 
@@ -13,10 +14,10 @@ namespace {
 
 using Kind = emulator::Finding::Kind;
 
-bool causes_error(Kind kind, int cuda_error) {
-  if (kind == Kind::misaligned) return cuda_error == 716;
-  return (kind == Kind::stack_overflow && (cuda_error == 714 || cuda_error == 719)) ||
-         ((kind == Kind::stack_overflow || kind == Kind::out_of_bounds) && cuda_error == 700);
+bool causes_error(Kind kind, int code) {
+  if (kind == Kind::misaligned) return code == cuda_error::misaligned_address;
+  return (kind == Kind::stack_overflow && cuda_error::is_wild_access(code)) ||
+         (kind == Kind::out_of_bounds && code == cuda_error::illegal_address);
 }
 
 // Causes come before what they lead to: a missing barrier makes races, and a race reads what is not yet written.
@@ -35,6 +36,8 @@ int gravity(const Finding& finding) {
 }
 
 }  // namespace
+
+bool is_grave(const Finding& finding) { return !finding.is_harmless() && gravity(finding) == 2; }
 
 void rank_findings(Examination& examination, const std::vector<std::uint64_t>& differing) {
   std::vector<std::string> kernels;

@@ -80,7 +80,8 @@ struct Reader {
                   fields.number(),
                   snapshot.parameter_sizes,
                   snapshot.buffers,
-                  fields.dim3()};
+                  fields.dim3(),
+                  fields.number() != 0};
     }
   }
 };

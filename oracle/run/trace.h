@@ -44,6 +44,7 @@ struct Trace {
     std::vector<std::size_t> parameter_sizes;
     std::vector<SavedBuffer> buffers;
     emulator::Dim3 cluster;  // In blocks, if the launch asks for one.
+    bool cooperative = false;
   };
 
   std::vector<std::string> kernels;

@@ -53,7 +53,9 @@ class Investigation {
       : case_{std::move(examination)}, program_(testbed_of(examination_)), on_step_(on_step) {}
 
   Case run(const std::optional<Origin>& wanted) {
-    if (examination_.settings.on_gpu() && !examination_.checked) check_the_rest();
+    for (const Finding& finding : examination_.findings) emulated_.insert(finding.launch.value_or(0));
+    const bool is_settled = std::ranges::any_of(examination_.findings, is_grave) && !wanted;
+    if (examination_.settings.on_gpu() && !examination_.checked && !is_settled) check_the_rest();
     if (examination_.has_fault() && !dismissed(is_timing(examination_, *program_))) {
       rank(wanted);
       const bool is_on_device = has_real_finding() || !examination_.divergence.is_of_values() ||
@@ -85,8 +87,9 @@ class Investigation {
 
   void check_the_rest() {
     step("checking a launch of each kernel");
-    const launch::Samples samples = launch::check_samples(examination_, *workers());
+    launch::Samples samples = launch::check_samples(examination_, *workers());
     merge_findings(examination_.findings, samples.findings);
+    sampled_ = std::move(samples.launches);
     std::vector<std::string>& notes = examination_.notes;
     if (samples.checked > 0) {
       notes.push_back(fmt::format("The checker also saw some blocks of a recorded launch of {} kernel{}.",
@@ -176,12 +179,14 @@ class Investigation {
   bool try_launch(std::uint64_t number, bool needs_finding) {
     if (tried_.size() == most_suspects || !tried_.insert(number).second) return false;
     step(fmt::format("recording launch {}", number + 1));
-    workers();
-    std::optional<Launch> recorded = record_launch(examination_, number);
+    if (!has_real_finding()) workers()->start_gpu();
+    std::optional<Launch> recorded = sampled_.contains(number)
+                                         ? sampled_.at(number)
+                                         : record_launch(examination_, number, emulated_.contains(number));
     if (!recorded) return false;
     step(fmt::format("trying launch {} on its own", number + 1));
     launch::Isolation isolation =
-        launch::isolate(workers_, examination_.source, std::move(*recorded), lead_,
+        launch::isolate(workers(), examination_.source, std::move(*recorded), lead_,
                         [&](const Fault& found) { return is_the_users(found, needs_finding); });
     if (isolation.isolated) {
       take_launch(case_, std::move(*isolation.isolated), isolation.learnt);
@@ -220,6 +225,8 @@ class Investigation {
   std::shared_ptr<launch::LaunchWorkers> workers_;
   Lead lead_;
   std::optional<std::vector<std::uint64_t>> differing_;
+  std::set<std::uint64_t> emulated_;  // Launches that the emulator is known to reach.
+  std::map<std::uint64_t, Launch> sampled_;
   std::set<std::uint64_t> tried_;
   std::vector<std::string> failures_;
 };

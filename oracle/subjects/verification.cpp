@@ -60,8 +60,10 @@ Verification verify_program(const Reproducer& reproducer, Settings settings, con
     behaviour.sass = sass.get();
     return behaviour;
   });
-  const auto second_opinion =
-      start([&] { return fault.symptom.kind == Divergence::Kind::hang ? std::nullopt : testbed.sanitize(); });
+  // A finding needs none, as the checker is its judge.
+  const auto second_opinion = start([&] {
+    return fault.finding || fault.symptom.kind == Divergence::Kind::hang ? std::nullopt : testbed.sanitize();
+  });
   const auto twin = start([&] { return twin_of(testbed, fault); });
   if (const Verdict verdict = Guards(fault).thorough(testbed); !verdict.interesting()) return {verdict.reason};
 

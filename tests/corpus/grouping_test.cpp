@@ -41,7 +41,7 @@ TEST(Grouping, NamesConstantsAndSurroundingCodeDoNotSplitAGroup) {
 
 TEST(Grouping, TwoBugsOfOneKindDoNotMerge) {
   const auto overrun = [](const std::string& index, const std::string& reduced) {
-    return fault("out-of-bounds", "void k(int* p) {\n int i = " + index + ";\n p[i] = 0;\n}", 3, reduced);
+    return fault(CauseKind::out_of_bounds, "void k(int* p) {\n int i = " + index + ";\n p[i] = 0;\n}", 3, reduced);
   };
   EXPECT_FALSE(are_one_bug(overrun("threadIdx.x + 1", "p[n + 1] = 0;"), overrun("n * stride", "p[n * n] = 0;")));
 }

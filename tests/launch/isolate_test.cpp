@@ -28,7 +28,7 @@ __device__ int wrong(int x) {
 Start isolate(const Examination& examination) {
   const Case investigated = investigate(examination);
   return investigated.launch ? start_with_launch(*investigated.launch, investigated.fault, examination.source)
-                             : Start{.notes = {fmt::format("{}", investigated.examination.notes)}};
+                             : Start{.notes = {fmt::format("{}", fmt::join(investigated.examination.notes, " "))}};
 }
 
 Start isolated(const std::string& text) {

@@ -128,7 +128,7 @@ TEST(TerminalSummary, TellsHowToGoOnAfterAStop) {
 
 TEST(TerminalSummary, BlamesNobodyForContractionOrWithoutEvidence) {
   Report report = race();
-  report.cause = {.kind = "fp-contraction"};
+  report.cause = {.kind = CauseKind::fp_contraction};
   EXPECT_THAT(terminal_summary(report, {}), StartsWith("Legal difference: floating-point contraction\n"));
   report.cause = {};
   EXPECT_THAT(terminal_summary(report, {}), StartsWith("The builds differ, and the cause is unknown\n"));
@@ -137,7 +137,7 @@ TEST(TerminalSummary, BlamesNobodyForContractionOrWithoutEvidence) {
 TEST(MarkdownReport, HasWhatABugFormAsksFor) {
   Report report = race();
   report.machine = {"gpu", "sm_90", "NVIDIA H100", "580.65", "12.9.1", "13.0.88"};
-  report.cause = {.kind = "miscompile", .stage = "ptxas", .cures = {"-Xptxas -O0"}};
+  report.cause = {.kind = CauseKind::miscompile, .stage = "ptxas", .cures = {"-Xptxas -O0"}};
   EXPECT_THAT(
       markdown_report(report),
       AllOf(StartsWith("# Bug in the compiler: a miscompile in ptxas\n"),

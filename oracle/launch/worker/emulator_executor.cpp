@@ -1,3 +1,4 @@
+#include "emulator/architecture.h"
 #include "emulator/device.h"
 #include "emulator/resources.h"
 #include "oracle/launch/bytes.h"
@@ -6,9 +7,6 @@
 
 namespace cushrink::launch {
 namespace {
-
-// What cudaFuncSetAttribute can grant on the largest GPUs. A reproducer asks for what its launch needs.
-constexpr std::size_t shared_limit = 227 << 10;
 
 // A candidate can declare a variable of any size.
 constexpr std::size_t capacity = std::size_t{4} << 30;
@@ -54,6 +52,7 @@ class EmulatorExecutor final : public Executor {
         budget_(request.budget),
         check_(request.check),
         options_(request.options),
+        shared_limit_(emulator::architecture_of(request.code.ptx).shared_bytes),
         device_(request.check, capacity) {
     device_.load(module_);
   }
@@ -71,7 +70,7 @@ class EmulatorExecutor final : public Executor {
 
   Outcome launch(const emulator::Kernel& kernel, const Launch& placed) override {
     if (const int error = emulator::launch_error(kernel, resources_.registers[kernel.name], placed.grid, placed.block,
-                                                 placed.dynamic_shared_bytes, shared_limit)) {
+                                                 placed.dynamic_shared_bytes, shared_limit_)) {
       return {.end = Outcome::End::launch_failed, .error = error};
     }
     Outcome outcome;
@@ -122,6 +121,7 @@ class EmulatorExecutor final : public Executor {
   std::uint64_t budget_;
   bool check_;
   EmulatorOptions options_;
+  std::size_t shared_limit_;  // What cudaFuncSetAttribute can grant. A reproducer asks for what its launch needs.
   emulator::Device device_;
 };
 

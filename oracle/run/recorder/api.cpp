@@ -65,6 +65,12 @@ cudaError_t count_captures(int change, const Call& call) {
   return status;
 }
 
+bool is_cooperative(const cudaLaunchConfig_t& launch) {
+  return std::any_of(launch.attrs, launch.attrs + launch.numAttrs, [](const cudaLaunchAttribute& attribute) {
+    return attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+  });
+}
+
 dim3 cluster_of(const cudaLaunchConfig_t& launch) {
   for (const cudaLaunchAttribute& attribute : std::span(launch.attrs, launch.numAttrs)) {
     const auto& size = attribute.val.clusterDim;
@@ -134,10 +140,10 @@ WATCH_BOTH(cudaLaunchKernel, _ptsz,
 WATCH_BOTH(cudaLaunchCooperativeKernel, _ptsz,
            (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream),
            (kernel, grid, block, arguments, shared, stream),
-           launch({kernel, grid, block, arguments, shared, stream}, call))
+           launch({kernel, grid, block, arguments, shared, stream, {}, true}, call))
 WATCH_BOTH(cudaLaunchKernelExC, _ptsz, (const cudaLaunchConfig_t* how, const void* kernel, void** arguments),
            (how, kernel, arguments),
-           launch({kernel, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes, how->stream, cluster_of(*how)}, call))
+           launch({kernel, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes, how->stream, cluster_of(*how), is_cooperative(*how)}, call))
 
 WATCH(cudaMalloc, (void** pointer, size_t size), (pointer, size), allocate(pointer, size, Kind::device, call))
 WATCH_BOTH(cudaMallocAsync, _ptsz, (void** pointer, size_t size, cudaStream_t stream), (pointer, size, stream),

@@ -47,6 +47,7 @@ struct LaunchCall {
   std::size_t shared_bytes;
   cudaStream_t stream;
   dim3 cluster;
+  bool cooperative = false;
 };
 
 // The target of a copy: layers of rows of bytes.

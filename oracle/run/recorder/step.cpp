@@ -171,7 +171,7 @@ void trace_memory(const std::vector<Address>& start) {
   CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
   protocol::end_with("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
                      launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
-                     launch.cluster.z);
+                     launch.cluster.z, int{launch.cooperative});
 }
 
 // What `work` prints, as a hash that the order of the lines does not change.
