@@ -81,6 +81,8 @@ void add_notes(Examination& examination, const Comparison& comparison) {
   }
   if (!runs.debug.trace.pinned.empty())
     notes.push_back(fmt::format("Every run got the same values from {}.", fmt::join(runs.debug.trace.pinned, " and ")));
+  if (contains_any(examination.source.text(), {"__TIME__", "__DATE__"}))
+    notes.emplace_back("Every build got the same __DATE__ and __TIME__.");
   if (examination.settings.emulator_is_reference)
     notes.emplace_back("The debug build ran on the emulator, and the release build on the GPU.");
   for (const std::string& file : examination.settings.compared_files) {

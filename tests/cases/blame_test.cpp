@@ -22,7 +22,7 @@ INSTANTIATE_TEST_SUITE_P(
         {.name = "build-stamp", .exit = 1, .says = "__TIME__"},
         {.name = "prints-registers", .exit = 1, .says = "cudaFuncGetAttributes"},
         {.name = "any-order", .exit = 1, .options = {"--", "-Xcompiler", "-fopenmp"}},
-        {.name = "timing-table", .exit = 1, .says = "masked"},
+        {.name = "timing-table", .exit = 1, .says = "steady_clock"},
         {.name = "reads-stdin", .exit = 1, .options = {"--stdin", "number"}},
         {.name = "fails-alike", .exit = 1, .says = "Both builds fail alike"},
         {.name = "assert-h", .cause = "conditional-code", .lines = {20}, .options = without_asserts},
