@@ -88,7 +88,7 @@ struct Finding {
   Relation relation = Relation::none;  // The widest, if the pair of lines races in several ways.
   bool same_value = false;             // Both sides write, and the later always stored what the earlier had.
   Detail detail = Detail::none;
-  bool warning = false;  // Only an acquiring fence is missing. That is undefined, but common, and mostly works.
+  bool warning = false;  // It is undefined, but common, and mostly works.
 };
 
 // As in report.json: "shared-race".

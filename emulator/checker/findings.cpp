@@ -110,13 +110,20 @@ void Findings::add(Finding finding) {
   std::vector<Finding>& findings = launch_.result.findings;
   const Lines lines = lines_of(finding.site);
   const Lines other = finding.other ? lines_of(*finding.other) : Lines{};
-  const auto [entry, added] =
-      by_lines_.try_emplace({finding.kind, std::min(lines, other), std::max(lines, other)}, findings.size());
+  // A copy that is waited for too late races with some readers before its wait and with others after it.
+  const bool is_async = finding.kind == Finding::Kind::async_race;
+  const auto [entry, added] = by_lines_.try_emplace(
+      {is_async ? Finding::Kind::shared_race : finding.kind, std::min(lines, other), std::max(lines, other)},
+      findings.size());
   latest_->second = entry->second;
   if (added) findings.push_back(finding);
   Finding& known = findings[entry->second];
   const bool same_value = known.same_value && finding.same_value;
-  if (is_graver(finding.relation, {finding.detail, same_value, finding.warning}, known)) known = std::move(finding);
+  const Finding::Relation relation = std::max(known.relation, finding.relation);
+  if (finding.kind != known.kind ? is_async
+                                 : is_graver(finding.relation, {finding.detail, same_value, finding.warning}, known))
+    known = std::move(finding);
+  known.relation = relation;
   known.same_value = same_value;
   if (launch_.request.stop_at_first_finding && !known.warning) throw Halt{Status::success};
 }

@@ -40,6 +40,8 @@ Taint stored_taint(const Context& context, const Instruction& instruction, Place
   Taint taint = read_taint(context, row, lane);
   taint.bits &= all;
   if (!taint.computed && instruction.part_of_aggregate) return {taint.bits};
+  // An atomic store is a message to another thread, and counts where that thread uses it.
+  if (instruction.run == store && instruction.strength == Strength::atomic) return taint;
   const bool is_global = place.region != nullptr && place.region->use != Region::Use::shared;
   if (is_global && taint && (taint.computed || (taint.bits == all && instruction.mode.type.bits > 8))) {
     report_undefined(context, lane, taint, "is written to global memory");

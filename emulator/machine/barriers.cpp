@@ -13,6 +13,12 @@ Barrier& barrier_of(const Context& context, const Instruction& instruction) {
   return barriers[context.row(instruction.sources[0])[first_lane(context.lanes)] % barriers.size()];
 }
 
+// Whole warps may take different branches that have equally many barriers. CUDA forbids it, but it works and is used.
+void report_mismatch(Launch& launch, const Mismatch& mismatch, bool may_be_even) {
+  launch.findings.report(Finding::Kind::barrier_divergence, mismatch.later, mismatch.first,
+                         [] { return "The threads of a block wait at different barriers."; }, {.warning = may_be_even});
+}
+
 // Threads that return early leave a barrier to the others, which is common and works. But a thread that went on to a
 // store behind the barrier has skipped it.
 void check_for_skipping(Launch& launch, Block& block, const Barrier& barrier) {
@@ -72,8 +78,10 @@ void reach_barrier(const Context& context, const Instruction& instruction, Path&
     barrier.site = event.site;
     barrier.thread = event.thread;
   } else if (barrier.site != event.site && barrier.expected_warps == 0 && instruction.aligned) {
-    context.launch.findings.report(Finding::Kind::barrier_divergence, event, {barrier.site, barrier.thread},
-                                   [] { return "The threads of a block wait at different barriers."; });
+    Block& block = *context.warp.block;
+    const Mismatch mismatch{event, {barrier.site, barrier.thread}, block.alive};
+    if (!block.mismatch) block.mismatch = mismatch;
+    report_mismatch(context.launch, mismatch, context.lanes == context.warp.alive);
   }
   if (instruction.destination_count != 0) {
     barrier.threads += std::popcount(context.lanes);
@@ -109,6 +117,8 @@ void open_barriers(Launch& launch, Block& block) {
     if (!all_wait && !is_full) continue;
     if (launch.check) {
       order_warps(launch, block, barrier, all_wait && barrier.arrived == barrier.waiting);
+      if (barrier.expected_warps == 0 && block.mismatch && block.mismatch->alive != block.alive)
+        report_mismatch(launch, *block.mismatch, false);
       if (barrier.expected_warps == 0) check_for_skipping(launch, block, barrier);
     }
     for (const unsigned warp : LanesOf{barrier.waiting}) resume(launch, block.warps[warp], barrier);

@@ -110,6 +110,7 @@ void start(Launch& launch, Block& block) {
   block.warps.resize((threads + warp_size - 1) / warp_size);
   block.alive = low_bits(block.warps.size());
   block.barriers = {};
+  block.mismatch.reset();
   block.mbarriers.clear();
   block.warpgroups.clear();
   block.shared.reset();

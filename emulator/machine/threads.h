@@ -2,9 +2,11 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
+#include "emulator/checker/findings.h"
 #include "emulator/checker/knowledge.h"
 #include "emulator/checker/meetings.h"
 #include "emulator/machine/grid.h"
@@ -119,6 +121,13 @@ struct Barrier {
   Knowledge knowledge;
 };
 
+// Two threads that waited at different instructions for one barrier.
+struct Mismatch {
+  Event later;
+  Event first;
+  Lanes alive = 0;  // The warps at that time.
+};
+
 struct Block {
   Block(std::size_t shared_bytes, bool check) : shared(Region::Use::shared, shared_bytes, check) {}
 
@@ -132,6 +141,8 @@ struct Block {
   std::map<std::size_t, Mbarrier> mbarriers;  // By their places in `shared`.
   std::map<unsigned, Warpgroup> warpgroups;
 
+  // For the checker.
+  std::optional<Mismatch> mismatch;
   Time met = 0;  // The latest barrier of all its threads.
   Time proxy_fenced = 0;
 };

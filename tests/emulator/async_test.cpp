@@ -54,6 +54,12 @@ TEST(AsyncCopies, NeedACommitAndKeepTheirSource) {
   EXPECT_EQ(explained("COPY(s + T, p + T);\np[T] = 1;"), Lines{"async-race 2/1 missing-copy-wait"});
 }
 
+TEST(AsyncCopies, AWaitAfterTheBarrierIsOneFinding) {
+  EXPECT_EQ(explained("if (T >= 32) COPY(s + T, p + T); __syncthreads();\n"
+                      "p[64 + T] = s[32 + T % 32]; DO(\"cp.async.wait_all;\");"),
+            Lines{"async-race 2/1 missing-copy-wait"});
+}
+
 TEST(AsyncCopies, LandLateOrInTheReversedOrderEarly) {
   const std::string body = "p[0] = 7; s[0] = 3; COPY(s, p); p[1] = s[0]; DO(\"cp.async.wait_all;\"); p[2] = s[0];";
   emulator::LaunchRequest request = threads(1);

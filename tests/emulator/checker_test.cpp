@@ -119,6 +119,13 @@ TEST(Undefined, DoesNotSurviveFromAnEarlierCall) {
       Lines{"uninitialised-read 3/2"});
 }
 
+TEST(Undefined, AnAtomicStoreCountsOnlyIfItIsUsed) {
+  const std::string start = R"(KERNEL { __shared__ int s[2];
+      asm volatile("st.relaxed.gpu.u32 [%0], %1;" :: "l"(p + 1), "r"(s[*p] + 1) : "memory");)";
+  EXPECT_EQ(found(start + "}"), Lines{});
+  EXPECT_EQ(found(start + "\nif (p[1]) *p = 1; }"), Lines{"uninitialised-read 3/2"});
+}
+
 TEST(Undefined, FollowsAShuffle) {
   const std::string start = "KERNEL { int x; if (T < 16) x = 1;\n";
   EXPECT_EQ(found(start + "p[T] = __shfl_sync(~0u, x, 3); }", 32), Lines{});

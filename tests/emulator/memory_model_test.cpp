@@ -159,6 +159,16 @@ TEST(Locks, ACompareAndSwapMayStartFromAPlainRead) {
             Lines{});
 }
 
+TEST(Barriers, InBranchesOfWholeWarpsAreAWarningWhileTheirNumbersAgree) {
+  const auto branches = [](const std::string& condition, const std::string& more) {
+    return explain(run_source(
+        "KERNEL { if (" + condition + ") __syncthreads(); else {\n__syncthreads();" + more + "} }", threads(64)));
+  };
+  EXPECT_EQ(branches("T < 32", ""), Lines{"barrier-divergence 2/1 ?"});
+  EXPECT_EQ(branches("T < 32", "__syncthreads();"), Lines{"barrier-divergence 2/1"});
+  EXPECT_EQ(branches("T < 16", ""), Lines{"barrier-divergence 1/2"});
+}
+
 TEST(Barriers, CountAWarpThatArrivesTwice) {
   const KernelRun run = run_ptx(ptx_kernel(R"(mov.u32 r0, %warpid; setp.eq.u32 q0, r0, 0; @q0 bra first;
       bar.sync 2, 64; exit; first: bar.arrive 1, 64; bar.sync 1, 64; st.u32 [p], 1; bar.arrive 2, 64;)"),
@@ -199,6 +209,14 @@ TEST(Order, OnlyTheChosenBlocksRunAndKeepTheirIndices) {
   ASSERT_EQ(run.findings.size(), 1);
   EXPECT_EQ(run.findings[0].site.block.x, 5 + (1 << 22));
   EXPECT_EQ(run.findings[0].other->block.x, 5);
+}
+
+TEST(Order, LongGridsNameTheirBlocksWhenTheNumbersOfThreadsWrap) {
+  const std::string ptx = ptx_kernel("mov.u32 r0, %ctaid.x; setp.gt.u32 q0, r0, 4194304; @q0 st.u32 [p], r0;");
+  const KernelRun run = run_ptx(ptx, threads(1, 4194307));
+  ASSERT_EQ(run.findings.size(), 1);
+  EXPECT_EQ(run.findings[0].site.block.x, 4194306);
+  EXPECT_EQ(run.findings[0].other->block.x, 4194305);
 }
 
 TEST(Footprint, HasTheBytesOfEachUseAlsoUnchecked) {
