@@ -89,12 +89,24 @@ bool look_at_gpus(const fs::path& nvcc) {
     return true;
   }
   for (const Gpu& gpu : gpus())
-    say("ok", "GPU", fmt::format("{}, {}, driver {}", gpu.name, gpu.architecture, gpu.driver));
-  return required("running on the GPU", [&] { return try_device(nvcc, DeviceChoice::gpu); });
+    say("ok", "GPU",
+        fmt::format("{}, {}, driver {}{}", gpu.name, gpu.architecture, gpu.driver,
+                    gpu.is_exclusive ? ", in exclusive-process mode: runs take turns" : ""));
+  const bool builds_for_it = required("architecture", [&] {
+    const std::string built = toolkit(nvcc).architecture_for(gpus().front());
+    if (built == gpus().front().architecture) return built;
+    return built +
+           ", as the GPU is newer than the toolkit. The driver may compile the PTX, and not the toolkit's ptxas.";
+  });
+  return builds_for_it && required("running on the GPU", [&] { return try_device(nvcc, DeviceChoice::gpu); });
 }
 
 bool look_at_toolkit(const fs::path& nvcc) {
-  if (!required("nvcc", [&] { return toolkit(nvcc).version + " at " + toolkit(nvcc).nvcc.string(); })) return false;
+  const bool has_nvcc = required("nvcc", [&] {
+    toolkit(nvcc).require_supported();
+    return toolkit(nvcc).version + " at " + toolkit(nvcc).nvcc.string();
+  });
+  if (!has_nvcc) return false;
   const Toolkit& cuda = toolkit(nvcc);
   optional("NVRTC", nvrtc_of(cuda), "reductions are several times slower. Install cuda-nvrtc.");
   optional("compute-sanitizer", cuda.tool("compute-sanitizer"),
@@ -112,6 +124,7 @@ ExitCode doctor(const fs::path& nvcc) {
       fmt::format("{} at {}, {}", version(), this_program().string(), counted(usable_cores(), "core")));
   const bool has_clang = required("Clang 22", try_clang);
   const bool has_toolkit = look_at_toolkit(nvcc);
+  optional("addr2line", find_program("addr2line"), "stream races name no lines of the host. Install binutils.");
   optional("CMake", find_program("cmake"), "needed only to read a CMake project");
   optional("Slurm", find_program("sbatch"), "needed only for --slurm");
   say(can_confine_writes() ? "ok" : "missing", "Landlock",

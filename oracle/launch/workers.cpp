@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "oracle/toolchain/exclusive_gpu.h"
 #include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/nvrtc_options.h"
@@ -69,11 +70,11 @@ LaunchWorkers::LaunchWorkers(Settings settings)
     : settings_(std::move(settings)), cpu_workers_(cpu_worker_command(settings_), settings_.jobs) {}
 
 void LaunchWorkers::start_gpu() {
-  if (!settings_.on_gpu() || has_gpu_stand_in()) return;
+  if (!settings_.on_gpu() || has_gpu_stand_in() || exclusive_gpu()) return;
   std::call_once(gpu_started_, [this] {
     for (std::size_t gpu = 0; gpu < std::min<std::size_t>(gpus().size(), settings_.jobs); gpu++) {
       // A fault may depend on the model.
-      if (gpus()[gpu].name != gpus().front().name) continue;
+      if (gpus()[gpu].name != gpus().front().name || gpus()[gpu].is_exclusive) continue;
       gpu_workers_.emplace_back(worker_command("gpu", std::to_string(gpu)), 1, spare_gpu_workers);
     }
   });
@@ -165,8 +166,10 @@ Outcome LaunchWorkers::run_on_gpu(const Code& code, const Launch& launch, Second
   if (has_gpu_stand_in()) return run_on_stand_in(*this, code, launch);
   start_gpu();
   const std::string request = encode(RunRequest{.code = code, .launch = launch});
-  WorkerPool& pool = gpu_workers_[gpu_runs_++ % gpu_workers_.size()];
-  const WorkerPool::Reply reply = pool.ask(request, time_limit + Seconds(request.size() / bytes_per_second));
+  time_limit += Seconds(request.size() / bytes_per_second);
+  const WorkerPool::Reply reply = exclusive_gpu()
+                                      ? exclusive_gpu()->ask(worker_command("gpu", "0"), request, time_limit)
+                                      : gpu_workers_[gpu_runs_++ % gpu_workers_.size()].ask(request, time_limit);
   if (reply.end == WorkerPool::Reply::End::time_limit) return {.end = Outcome::End::hang};
   return unpack<Outcome>(reply).value_or(Outcome{.end = Outcome::End::unsupported, .detail = "it stopped the driver"});
 }

@@ -19,7 +19,8 @@ std::optional<Kind> kind_of(std::string_view headline) {
   if (headline.starts_with("Uninitialized")) return Kind::uninitialised_read;
   if (headline.starts_with("Barrier error")) return Kind::barrier_divergence;
   if (headline.starts_with("Stack overflow")) return Kind::stack_overflow;
-  if (headline.starts_with("Invalid __")) return Kind::out_of_bounds;
+  if (headline.starts_with("Misaligned")) return Kind::misaligned;
+  if (headline.starts_with("Invalid __") || headline.starts_with("Out-of-range")) return Kind::out_of_bounds;
   return {};
 }
 
@@ -35,6 +36,39 @@ void read_detail(std::string_view line, const std::string& file, emulator::Findi
     if (!finding.other) finding.other = {{{file, *number}}, {0, 0, 0}, {0, 0, 0}, contains_any(line, {"Write access"})};
   } else {
     site.stack.push_back({file, *number});
+  }
+}
+
+// The three numbers after the marker, as in "Thread (3,0,0)".
+emulator::Dim3 index_after(std::string_view line, std::string_view marker) {
+  emulator::Dim3 index{0, 0, 0};
+  const std::string rest(line.substr(std::min(line.find(marker), line.size())));
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): without the marker they stay 0.
+  std::sscanf(rest.c_str(), "%*[^(](%u,%u,%u)", &index.x, &index.y, &index.z);
+  return index;
+}
+
+// A hazard is one instance of a race: a headline with the block, and below it a line for each thread.
+void name_threads(std::string_view output, const std::string& file, emulator::Finding& race) {
+  if (race.site.stack.empty() || !race.other) return;
+  std::string_view headline;
+  std::vector<std::string_view> sides;
+  const auto is_at = [&](std::string_view line, const emulator::Site& site) {
+    return line_named(line, file) == site.stack.front().line && contains_any(line, {"Write Thread"}) == site.writes;
+  };
+  for (const std::string_view line : lines_of(output)) {
+    if (contains_any(line, {" hazard detected "})) headline = line, sides.clear();
+    if (!contains_any(line, {" Read Thread (", " Write Thread ("})) continue;
+    sides.push_back(line);
+    if (sides.size() != 2) continue;
+    if (!is_at(sides[0], race.site)) std::swap(sides[0], sides[1]);
+    if (!is_at(sides[0], race.site) || !is_at(sides[1], *race.other)) continue;
+    race.site.block = race.other->block = index_after(headline, " block (");
+    race.site.thread = index_after(sides[0], "Thread (");
+    race.other->thread = index_after(sides[1], "Thread (");
+    const bool in_one_warp = contains_any(headline, {"Warp Level Programming"});
+    race.relation = in_one_warp ? emulator::Finding::Relation::lanes : emulator::Finding::Relation::warps;
+    return;
   }
 }
 
@@ -67,7 +101,22 @@ std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, 
     }
     if (in_finding) read_detail(line, file, findings.back());
   }
+  for (emulator::Finding& finding : findings) name_threads(output, file, finding);
   return findings;
+}
+
+bool has_checked(std::string_view output) {
+  bool has_summary = false;
+  for (std::string_view line : lines_of(output)) {
+    if (!line.starts_with(prefix)) continue;
+    line.remove_prefix(prefix.size());
+    has_summary = has_summary || contains_any(line, {" SUMMARY: "});
+    const bool is_about_program =
+        contains_any(line, {"Race reported", " hazard detected ", "didn't terminate successfully"});
+    if (line.starts_with("Internal Sanitizer Error") || (line.starts_with("Error: ") && !is_about_program))
+      return false;
+  }
+  return has_summary;
 }
 
 bool has_compute_sanitizer(const Settings& settings) {
@@ -91,8 +140,18 @@ std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, 
   bool finished = true;
   for (Task<Run>& pending : runs) {
     const Run run = pending.get();
-    finished = finished && contains_any(run.process.out, {" SUMMARY: "}) && !run.trace.launches.empty();
+    finished = finished && has_checked(run.process.out) && !run.trace.launches.empty();
     output += run.process.out;
+  }
+  // The summary of races names no threads. The list of hazards does, but may fill up with one race's.
+  if (contains_any(output, {"Race reported"})) {
+    const std::vector<std::string> hazards{*program,
+                                           "--tool=racecheck",
+                                           "--racecheck-report=hazard",
+                                           "--print-limit=2000",
+                                           "--show-backtrace=no",
+                                           "--target-processes=all"};
+    output += run_executable(executable, settings, {.limits = limits, .tool = hazards}).process.out;
   }
   const std::string file = file_name_for(source);
   std::vector<Finding> findings = locate(parse_compute_sanitizer(output, file), source, file);

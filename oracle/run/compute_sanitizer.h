@@ -16,7 +16,11 @@ bool has_compute_sanitizer(const Settings& settings);
 std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, const Settings& settings,
                                                           const Executable& executable, Limits limits);
 
-// Reads what the tools print about a program that was compiled under this file name.
+// Whether the tool that printed this watched the program. One that cannot attach still prints a summary.
+bool has_checked(std::string_view output);
+
+// Reads what the tools print about a program that was compiled under this file name. A race's threads are known, and it
+// has a relation, only if the output also has a hazard between its lines.
 std::vector<emulator::Finding> parse_compute_sanitizer(std::string_view output, const std::string& file);
 
 }  // namespace cushrink

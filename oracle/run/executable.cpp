@@ -10,6 +10,7 @@
 #include "emulator/runtime/protocol.h"
 #include "oracle/toolchain/both.h"
 #include "oracle/toolchain/gpu_stand_in.h"
+#include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
 #include "support/text.h"
@@ -19,18 +20,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-bool has_any(const Words& flags, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::find_first_of(flags, wanted) != flags.end();
-}
-
 // Ours are added in its place.
 void drop_runtime_choice(Words& flags) {
-  for (auto flag = flags.begin(); flag != flags.end();) {
-    const bool has_value = (*flag == "-cudart" || *flag == "--cudart") && flag + 1 != flags.end();
-    const bool drop = has_value || flag->starts_with("-cudart=") || flag->starts_with("--cudart=") ||
-                      *flag == "-lcudart_static" || flag->ends_with("/libcudart_static.a");
-    flag = drop ? flags.erase(flag, flag + 1 + has_value) : flag + 1;
-  }
+  flags = without_flags(flags, {"--cudart", "--library=cudart_static"});
+  std::erase_if(flags, [](const std::string& flag) { return flag.ends_with("/libcudart_static.a"); });
 }
 
 fs::path kept_ptx(const fs::path& folder, const std::string& architecture) {
@@ -94,8 +87,7 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   write_file(folder / name, source.text());
 
   Words flags = nvcc_flags(settings, side);
-  bool links =
-      !has_any(flags, {"-c", "--compile", "-dc", "--device-c", "-ptx", "--ptx", "-cubin", "--cubin", "-fatbin"});
+  bool links = without_role(flags, NvccOption::Role::phase) == flags;
   if (name.extension() != ".cu" && std::exchange(links, false)) flags.emplace_back("-cubin");
   const fs::path& nvcc = settings.build(side).nvcc;
   built.command = {settings.debug.nvcc == settings.release.nvcc ? "nvcc" : nvcc.string()};
@@ -104,10 +96,9 @@ Executable build_executable(const Source& source, const Settings& settings, Side
 
   drop_runtime_choice(flags);
   Words arguments{nvcc, name, "-o", "program", "--keep", "-cudart=shared", "-Xptxas=-v", "-Xcompiler=-Wuninitialized"};
-  if (!has_any(flags, {"-G", "--device-debug", "-lineinfo", "--generate-line-info"}))
-    arguments.emplace_back("-lineinfo");
+  if (!has_flag(flags, {"--device-debug", "--generate-line-info"})) arguments.emplace_back("-lineinfo");
   // A stream race and a refusal name the host's lines.
-  if (!has_any(flags, {"-g", "--debug"})) arguments.emplace_back("-Xcompiler=-g1");
+  if (!has_flag(flags, {"--debug"})) arguments.emplace_back("-Xcompiler=-g1");
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   built.compiler = run({.arguments = arguments,
                         .folder = folder.path(),

@@ -6,6 +6,7 @@
 #include "oracle/run/ignore.h"
 #include "oracle/run/long_output.h"
 #include "oracle/run/sandbox.h"
+#include "oracle/toolchain/exclusive_gpu.h"
 #include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
@@ -136,14 +137,17 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);
   if (request.limits.host_bytes > 0) command.memory_limit = request.limits.host_bytes;
 
+  std::unique_lock<std::mutex> turn;
+  if (!request.emulated && exclusive_gpu()) turn = exclusive_gpu()->take_turn();
   Run result{.process = run_with_long_output(command, settings, sandbox),
              .prints_on_device = executable.prints_on_device,
              .reads_clock = executable.reads_clock};
   result.trace = parse_trace(sandbox.trace());
   result.output = collect_output(result.process, settings, sandbox);
   if (result.trace.snapshot.complete) result.snapshot = read_file(sandbox.root() / ".snapshot");
-  if (request.emulated && contains_any(result.process.err, {"shared libraries: libcuda.so"}))
-    result.trace.needs_gpu = "it is linked against the driver";
+  // The emulator has every function in cushrink's own toolkit's cuda.h, under its usual name.
+  if (request.emulated && contains_any(result.process.err, {"undefined symbol: cu"}))
+    result.trace.needs_gpu = "it calls the driver";
   if (!result.trace.lost_device.empty())
     throw EnvironmentError(fmt::format("the GPU cannot be used: {}. Check nvidia-smi.", result.trace.lost_device));
   return result;

@@ -61,7 +61,8 @@ Flags portable(const Flags& flags, const fs::path& folder) {
 }
 
 std::string architecture_for(const Settings& settings) {
-  const std::string of_device = settings.on_gpu() ? gpus().front().architecture : "sm_90";
+  const std::string of_device =
+      settings.on_gpu() ? toolkit(settings.release.nvcc).architecture_for(gpus().front()) : "sm_90";
   return architecture_for_gpu(named_architectures(joined(settings.release.flags, settings.common_flags)), of_device)
       .value_or(of_device);
 }

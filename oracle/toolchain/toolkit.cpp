@@ -1,5 +1,6 @@
 #include "oracle/toolchain/toolkit.h"
 
+#include <cuda.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
 
@@ -48,26 +49,35 @@ std::string word_after(const std::string& text, std::string_view marker, const c
   return text.substr(begin, text.find_first_of(ends, begin) - begin);
 }
 
-// The first of the usual layouts that has a file with this prefix: NVIDIA's, conda's, then a distribution's.
-fs::path folder_with(const fs::path& root, const char* leaf, std::string_view prefix) {
-  for (const char* layout : {"", "targets/x86_64-linux", "targets/sbsa-linux", "targets/aarch64-linux", "../.."}) {
-    for (const char* suffix : {"64", "", "/x86_64-linux-gnu"}) {
-      const fs::path folder = (root / layout / (std::string(leaf) + suffix)).lexically_normal();
-      std::error_code ignored;
-      for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().filename().string().starts_with(prefix)) return folder;
-      }
-    }
+// The first folder that follows this flag in a variable of nvcc's plan.
+fs::path folder_in(const std::string& plan, const std::string& variable, std::string_view flag) {
+  for (const std::string& word : shell_split(word_after(plan, "#$ " + variable + "=", "\n"))) {
+    if (word.starts_with(flag)) return fs::path(word.substr(flag.size())).lexically_normal();
   }
-  return root / leaf;
+  return {};
 }
 
-// A wrapper script hides where the toolkit lies, but the real nvcc tells.
-fs::path binary_folder(const fs::path& nvcc) {
-  if (fs::exists(nvcc.parent_path() / "nvcc.profile")) return nvcc.parent_path();
-  const ProcessResult plan = run({.arguments = {nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"}});
-  const fs::path here = word_after(plan.err, "#$ _HERE_=", "\n");
-  return here.empty() ? nvcc.parent_path() : here;
+// Only nvcc knows where its parts lie: a wrapper script hides it, and each way to install has its own layout.
+void find_folders(Toolkit& found) {
+  const std::string plan = run({.arguments = {found.nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"}}).err;
+  const fs::path here = word_after(plan, "#$ _HERE_=", "\n");
+  // Without the default host compiler it makes no plan.
+  found.root = (here.empty() ? found.nvcc.parent_path() : here).parent_path();
+  found.include_folder = here.empty() ? found.root / "include" : folder_in(plan, "INCLUDES", "-I");
+  found.library_folder = folder_in(plan, "LIBRARIES", "-L");
+  if (found.library_folder.filename() == "stubs") found.library_folder = found.library_folder.parent_path();
+  // A distribution's nvcc leaves the headers to the host compiler, and PyPI's names a folder that is not there.
+  if (found.include_folder.empty()) found.include_folder = "/usr/include";
+  if (!fs::exists(found.library_folder))
+    found.library_folder = found.root / (fs::exists(found.root / "lib64") ? "lib64" : "lib");
+  // Clang wants the headers beside the rest of the toolkit.
+  if (std::error_code ignored; fs::equivalent(found.include_folder, found.root / "include", ignored))
+    found.include_folder = found.root / "include";
+}
+
+int number_of(std::string_view architecture) {
+  return static_cast<int>(
+      std::strtol(std::string(architecture.substr(architecture.find('_') + 1)).c_str(), nullptr, 10));
 }
 
 // The host compiler's search list, without the folders of its built-in headers, which only it can read.
@@ -94,9 +104,7 @@ Toolkit inspect(const fs::path& given) {
     throw EnvironmentError(
         fmt::format("{} --version does not answer as nvcc does. {}", found.nvcc.string(), answer.err));
   }
-  found.root = binary_folder(found.nvcc).parent_path();
-  found.include_folder = folder_with(found.root, "include", "cuda_runtime.h");
-  found.library_folder = folder_with(found.root, "lib", "libcudart");
+  find_folders(found);
   found.standard_folders = standard_folders_of(found.nvcc);
   return found;
 }
@@ -118,10 +126,10 @@ bool call(void* driver, const char* name, Arguments... arguments) {
   return function != nullptr && function(arguments...) == 0;
 }
 
-std::vector<Gpu> ask_driver() {
-  constexpr int major_attribute = 75;
-  constexpr int minor_attribute = 76;
-  void* driver = ::dlopen("libcuda.so.1", RTLD_NOW);
+}  // namespace
+
+std::vector<Gpu> gpus_of(const fs::path& library) {
+  void* driver = ::dlopen(library.c_str(), RTLD_NOW);
   int count = 0;
   int version = 0;
   if (driver == nullptr || !call(driver, "cuInit", 0U) || !call(driver, "cuDeviceGetCount", &count)) return {};
@@ -131,17 +139,18 @@ std::vector<Gpu> ask_driver() {
     int device = 0;
     int major = 0;
     int minor = 0;
+    int mode = 0;
     char name[256] = {};
     call(driver, "cuDeviceGet", &device, index);
     call(driver, "cuDeviceGetName", name, static_cast<int>(sizeof name), device);
-    call(driver, "cuDeviceGetAttribute", &major, major_attribute, device);
-    call(driver, "cuDeviceGetAttribute", &minor, minor_attribute, device);
-    found.push_back({name, fmt::format("sm_{}{}", major, minor), driver_version(version)});
+    call(driver, "cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    call(driver, "cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    call(driver, "cuDeviceGetAttribute", &mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device);
+    found.push_back({name, fmt::format("sm_{}{}", major, minor), driver_version(version),
+                     mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS});
   }
   return found;
 }
-
-}  // namespace
 
 std::optional<fs::path> Toolkit::tool(std::string_view name) const {
   for (const fs::path& folder : {nvcc.parent_path(), root / "bin", root / "nvvm/bin"}) {
@@ -155,6 +164,29 @@ Dialect Toolkit::dialect() const {
   return {.cuda_root = include_folder.parent_path(), .standard_folders = standard_folders};
 }
 
+std::string Toolkit::architecture_for(const Gpu& gpu) const {
+  const std::string known = run({.arguments = {nvcc, "--list-gpu-code"}, .time_limit = Seconds(60)}).out;
+  int best = 0;
+  for (const std::string_view line : lines_of(known)) {
+    if (number_of(line) <= number_of(gpu.architecture)) best = std::max(best, number_of(line));
+  }
+  if (best == 0) {
+    throw EnvironmentError(
+        fmt::format("nvcc {} cannot build for the {} ({}). Use an older toolkit, or --device emulator.", version,
+                    gpu.name, gpu.architecture));
+  }
+  return fmt::format("sm_{}", best);
+}
+
+void Toolkit::require_supported() const {
+  char* rest = nullptr;
+  const long major = std::strtol(version.c_str(), &rest, 10);
+  const long minor = *rest == '.' ? std::strtol(rest + 1, nullptr, 10) : 0;
+  if (std::pair(major, minor) >= std::pair(12L, 2L)) return;
+  throw EnvironmentError(fmt::format("{} is of CUDA {}, and cushrink needs 12.2 or newer. Name another with --nvcc.",
+                                     nvcc.string(), version));
+}
+
 const Toolkit& toolkit(const fs::path& nvcc) {
   static std::mutex mutex;
   static std::map<fs::path, Toolkit> known;
@@ -166,7 +198,8 @@ const Toolkit& toolkit(const fs::path& nvcc) {
 }
 
 const std::vector<Gpu>& gpus() {
-  static const std::vector<Gpu> found = has_gpu_stand_in() ? std::vector<Gpu>{{"a stand-in", "sm_90"}} : ask_driver();
+  static const std::vector<Gpu> found =
+      has_gpu_stand_in() ? std::vector<Gpu>{{"a stand-in", "sm_90"}} : gpus_of("libcuda.so.1");
   return found;
 }
 

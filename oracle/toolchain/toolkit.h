@@ -10,6 +10,13 @@
 
 namespace cushrink {
 
+struct Gpu {
+  std::string name;
+  std::string architecture;
+  std::string driver;
+  bool is_exclusive = false;  // It admits one process at a time.
+};
+
 struct Toolkit {
   std::filesystem::path nvcc;
   std::filesystem::path root;
@@ -22,19 +29,20 @@ struct Toolkit {
   std::optional<std::filesystem::path> tool(std::string_view name) const;
   // For Clang to read CUDA with this toolkit's headers.
   Dialect dialect() const;
+  // The GPU's own, or the newest before it that nvcc knows, whose PTX the driver then compiles. Throws EnvironmentError
+  // if the GPU is older than all of them.
+  std::string architecture_for(const Gpu& gpu) const;
+  // Throws EnvironmentError if it is older than 12.2.
+  void require_supported() const;
 };
 
 // The toolkit of this nvcc, or with an empty path of the one that is installed. Looked up once. Throws
 // EnvironmentError.
 const Toolkit& toolkit(const std::filesystem::path& nvcc);
 
-struct Gpu {
-  std::string name;
-  std::string architecture;
-  std::string driver;
-};
-
 // The visible GPUs, in CUDA's order. Looked up once.
 const std::vector<Gpu>& gpus();
+// Those that this library of the driver shows.
+std::vector<Gpu> gpus_of(const std::filesystem::path& library);
 
 }  // namespace cushrink

@@ -128,7 +128,7 @@ TEST(Graphs, RunInEitherOrder) {
     EXPECT_EQ(run.output, "done\n");
     EXPECT_THAT(run.trace.findings, IsEmpty());
     // The recorder counts launches as the runtime does, those in graphs too.
-    EXPECT_EQ(run.trace.refusal.value().launch, run.trace.launches.size() - 2);
+    EXPECT_EQ(run.trace.refusal.value().launch, run.trace.launches.size() - 3);
   }
 }
 

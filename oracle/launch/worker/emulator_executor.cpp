@@ -48,6 +48,7 @@ class EmulatorExecutor final : public Executor {
   EmulatorExecutor(Module module, const RunRequest& request)
       : module_(std::move(module)),
         resources_(emulator::parse_resources(request.code.log)),
+        shared_limit_(emulator::architecture_of(request.code.ptx).shared_bytes),
         elements_(request.elements),
         budget_(request.budget),
         check_(request.check),
@@ -117,6 +118,7 @@ class EmulatorExecutor final : public Executor {
 
   Module module_;
   emulator::Resources resources_;
+  std::size_t shared_limit_;  // What cudaFuncSetAttribute can grant. A reproducer asks for what its launch needs.
   std::vector<Element> elements_;
   std::uint64_t budget_;
   bool check_;

@@ -150,6 +150,11 @@ __global__ void grab(int* got, size_t size) {
   free(block);
 }
 
+__global__ void fetch(int* to, cudaTextureObject_t texture, cudaSurfaceObject_t surface) {
+  *to = tex2D<short>(texture, 7, 1) * 10 + tex2D<short>(texture, 1, 0);
+  surf2Dwrite<short>(9, surface, 4, 0);
+}
+
 void memory() {
   grab<<<1, 1, 0, stream>>>(cell, 12 << 20);
   EXPECT(value() == 1);
@@ -177,10 +182,20 @@ void memory() {
   cudaArray_t array;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<short>();
   short in[2][3] = {{1, 2, 3}, {4, 5, 6}}, out[2] = {};
-  OK(cudaMallocArray(&array, &format, 3, 2));
+  OK(cudaMallocArray(&array, &format, 3, 2, cudaArraySurfaceLoadStore));
   OK(cudaMemcpy2DToArray(array, 0, 0, in, 6, 6, 2, cudaMemcpyHostToDevice));
+  cudaResourceDesc resource{cudaResourceTypeArray};
+  resource.res.array.array = array;
+  const cudaTextureDesc sampling{{cudaAddressModeClamp, cudaAddressModeClamp}};
+  cudaTextureObject_t texture;
+  cudaSurfaceObject_t surface;
+  OK(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  OK(cudaCreateSurfaceObject(&surface, &resource));
+  fetch<<<1, 1, 0, stream>>>(cell, texture, surface);
+  EXPECT(value() == 62);
+  OK(cudaDestroyTextureObject(texture));
   OK(cudaMemcpy2DFromArray(out, 2, array, 4, 0, 2, 2, cudaMemcpyDeviceToHost));
-  EXPECT(out[0] == 3 && out[1] == 6);
+  EXPECT(out[0] == 9 && out[1] == 6);
   OK(cudaFreeArray(array));
 }
 
@@ -212,6 +227,10 @@ void layouts() {
   EXPECT(cudaGetLastError() == (CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue));
 }
 
+__global__ void cluster_size(int* to) {
+  if (blockIdx.x == 3) asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(*to));
+}
+
 void hopper() {
   void* found = nullptr;
   cudaDriverEntryPointQueryResult result;
@@ -233,7 +252,9 @@ void hopper() {
 
   cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
   cluster.val.clusterDim = {2, 1, 1};
-  const cudaLaunchConfig_t uneven{3, 1, 0, stream, &cluster, 1};
+  const cudaLaunchConfig_t even{4, 1, 0, stream, &cluster, 1}, uneven{3, 1, 0, stream, &cluster, 1};
+  OK(cudaLaunchKernelEx(&even, cluster_size, cell));
+  EXPECT(value() == 2);
   EXPECT(cudaLaunchKernelEx(&uneven, add, cell, 1) == cudaErrorInvalidClusterSize);
 }
 
