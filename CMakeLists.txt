@@ -28,6 +28,7 @@ if(CUSHRINK_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench/emulator)
+  add_subdirectory(fuzz)
 endif()
 
 include(cmake/install.cmake)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/toolchain/cuda_errors.h"
+#include "oracle/run/user_names.h"
 #include "source/symbol_name.h"
 #include "support/stored.h"
 #include "support/text.h"
@@ -170,7 +171,8 @@ std::optional<Divergence> compare_compilers(const Both<Executable>& executables)
 
 Behaviour behaviour_of(const Executable& executable, const Source& source, const Run* run) {
   Behaviour behaviour{.command = executable.command, .ptx = executable.ptx.empty() ? "" : read_file(executable.ptx)};
-  behaviour.output = run ? run->output : compiler_message(executable, source);
+  behaviour.output =
+      run ? with_user_names(run->output, file_name_for(source), source) : compiler_message(executable, source);
   behaviour.ending = run ? run->ending() : compiler_ending(executable.compiler);
   return behaviour;
 }

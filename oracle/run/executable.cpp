@@ -8,11 +8,13 @@
 #include <utility>
 
 #include "emulator/runtime/protocol.h"
+#include "oracle/run/user_names.h"
 #include "oracle/toolchain/both.h"
 #include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
+#include "support/janitor.h"
 #include "support/text.h"
 
 namespace cushrink {
@@ -65,6 +67,12 @@ std::vector<std::string_view> own_words(std::string_view compiler_output) {
 
 void refuse_broken_machine(const ProcessResult& compiler) {
   if (compiler.succeeded() || compiler.end == ProcessResult::End::time_limit) return;
+  // Some stages say nothing of a full disk, or crash on it.
+  constexpr std::uintmax_t least_room = 1 << 20;
+  if (std::error_code ignored; fs::space(janitor().scratch_root, ignored).available < least_room) {
+    throw EnvironmentError(fmt::format("nvcc has no space left in {}. Free some, or set TMPDIR to another folder.",
+                                       janitor().scratch_root.parent_path().string()));
+  }
   const bool killed = compiler.end == ProcessResult::End::signalled && compiler.code == SIGKILL;
   if (killed || says_any(compiler, {"No space left on device", "Disk quota exceeded", "Killed", "signal 9 ",
                                     "Cannot allocate memory", "Failed to preprocess host compiler properties"})) {
@@ -138,18 +146,11 @@ std::string compiler_message(const Executable& executable, const Source& source)
   const std::string said = executable.compiler.err + executable.compiler.out;
   const std::string name = file_name_for(source);
   std::string message;
-  for (std::string_view line : lines_of(said)) {
+  for (const std::string_view line : lines_of(said)) {
     if (line.starts_with("ptxas info") || contains_any(line, {"bytes stack frame"})) continue;
-    if (const auto number = line_named(line, name); number && line.starts_with(name)) {
-      const Origin origin = source.origin_at(source.line_range(*number).begin);
-      if (origin.line != 0) {
-        message += fmt::format("{}{}{}", origin.file, line[name.size()], origin.line);
-        line.remove_prefix(name.size() + 1 + std::to_string(*number).size());
-      }
-    }
     message.append(line) += '\n';
   }
-  return message;
+  return with_user_names(message, name, source);
 }
 
 std::set<std::string> alarming_warnings(std::string_view compiler_output) {

@@ -6,7 +6,7 @@
 
 #include "emulator/ptx/types.h"
 #include "passes/ptx/opcodes.h"
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
 
 namespace cushrink::ptx {
 namespace {

@@ -1,7 +1,8 @@
 #include <utility>
 
-#include "passes/text/declared_names.h"
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
+#include "source/declared_names.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -15,7 +16,7 @@ class JoinNamespaces final : public Pass {
   Traits traits() const override { return {.needs = Needs::tokens, .keeps_behaviour = true}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     const auto head = [&](Span item) { return Span{item.begin, outline.find(item, "{") + 1}; };
     const auto words = [&](Span span) {
       std::vector<std::string_view> found;

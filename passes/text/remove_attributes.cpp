@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -19,7 +20,7 @@ class RemoveAttributes final : public Pass {
   Traits traits() const override { return {.needs = Needs::tokens}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     for (std::size_t at = 0; at < outline.all().end;) {
       const std::size_t end = attribute_end(outline, at);
       if (end > at) out.push_back(remove_with_line(material.source, outline.range({at, end})));

@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/pass.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -11,7 +12,7 @@ class RemoveBrackets final : public Pass {
   bool reads(Language /*language*/) const override { return true; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     for (std::size_t at = 0; at < outline.all().end; ++at) {
       if (!outline.opens(at)) continue;
       const Range open = outline[at].range;

@@ -1,4 +1,4 @@
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
 
 namespace cushrink {
 namespace {

@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -10,7 +11,7 @@ class RemoveDirectives final : public Pass {
   Traits traits() const override { return {.needs = Needs::tokens}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     for (std::size_t at = 0; at + 1 < outline.all().end; ++at) {
       if (!outline[at].starts_directive()) continue;
       const Token& word = outline[at + 1];

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "passes/text/outline.h"
+#include "passes/text/remove_with_line.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -12,7 +13,7 @@ class RemoveItems final : public Pass {
   Traits traits() const override { return {.needs = Needs::tokens, .last_resort = true}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     std::vector<std::pair<int, Range>> items;
     outline.for_each_item([&](Outline::Span item, int depth) { items.emplace_back(-depth, outline.range(item)); });
     // Outer items first, and among those the last, since a use follows its declaration.

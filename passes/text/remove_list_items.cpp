@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/pass.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -11,7 +12,7 @@ class RemoveListItems final : public Pass {
   bool reads(Language language) const override { return language != Language::text; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     for (std::size_t opener = 0; opener < outline.all().end; ++opener) {
       if (!outline.opens(opener)) continue;
       const Outline::Span list = outline.inside(opener);

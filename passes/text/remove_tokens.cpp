@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/pass.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -25,7 +26,7 @@ class RemoveTokens final : public Pass {
   bool reads(Language /*language*/) const override { return true; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     const std::size_t count = outline.all().end;
     const bool is_code = material.dialect.language != Language::text;
     for (std::size_t length = 1; length <= longest_run; ++length) {

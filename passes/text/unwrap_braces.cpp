@@ -1,4 +1,5 @@
-#include "passes/text/outline.h"
+#include "passes/pass.h"
+#include "source/outline.h"
 
 namespace cushrink {
 namespace {
@@ -12,7 +13,7 @@ class UnwrapBraces final : public Pass {
   Traits traits() const override { return {.needs = Needs::tokens, .last_resort = true}; }
 
   void propose(const Material& material, Proposals& out) const override {
-    const Outline outline(material);
+    const Outline outline(material.tokens, material.dialect.language);
     outline.for_each_item([&](Outline::Span item, int /*depth*/) {
       const Outline::Span body = outline.body(item);
       if (body.begin == body.end) return;

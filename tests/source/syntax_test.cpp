@@ -175,5 +175,14 @@ TEST(Format, JoinsNoAngleBrackets) {
   EXPECT_EQ(format("struct   A\n: B<C<int> >, D<E<int>>\n{\n} ;\n"), "struct A : B<C<int> >, D<E<int>> {};\n");
 }
 
+TEST(Syntax, HidesWhatLiesTooDeepButNotItsUsesOrEffects) {
+  std::string sum = "deep++";
+  for (int term = 0; term < 2000; ++term) sum += " + x";
+  const Syntax syntax = parsed("int deep; int f(int x) { return " + sum + "; }", Language::cxx);
+  EXPECT_LT(syntax.nodes().size(), 500);
+  EXPECT_TRUE(syntax.all(Kind::variable).front()->flags.has_hidden_uses);
+  EXPECT_TRUE(syntax.all(Kind::function).front()->flags.has_effects);
+}
+
 }  // namespace
 }  // namespace cushrink

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "oracle/launch/workers.h"
+#include "oracle/subjects/compilation/pruned_headers.h"
+#include "support/files.h"
 
 namespace cushrink::compilation {
 namespace {
@@ -38,6 +40,23 @@ Plan without_runtime_header(Plan plan) {
   return plan;
 }
 
+// The front end spends most of its time on declarations that the program never uses.
+Route past_unused_declarations(Plan plan, const Identity& identity) {
+  return [plan = std::move(plan),
+          limit = Seconds(identity.time_limit)](const std::string& text) -> std::optional<CompilerFailure> {
+    const ScratchFolder folder;
+    write_file(folder / plan.file_name, text);
+    for (const Step& step : plan.steps) {
+      const ProcessResult result = plan.run_step(step, folder.path(), limit);
+      if (!result.succeeded()) return CompilerFailure::of(step.stage, result);
+      if (step.stage != "preprocessor") continue;
+      const fs::path output = folder / shell_split(step.line).back();
+      write_file(output, with_pruned_headers(read_file(output), plan.file_name));
+    }
+    return {};
+  };
+}
+
 // NVRTC makes PTX ten times sooner than nvcc's stages, from a program that has no host code left.
 std::optional<Route> through_nvrtc(Settings settings, const Identity& identity) {
   settings.device = DeviceChoice::emulator;
@@ -66,6 +85,8 @@ std::vector<Route> shortcuts(const Settings& settings, const Identity& identity)
     ways.push_back(
         way_along(without_runtime_header(device.steps.empty() ? real_plan(settings, identity) : device), identity));
   }
+  if (identity.failure.stage == "cudafe++")
+    ways.push_back(past_unused_declarations(real_plan(settings, identity), identity));
   if (!device.steps.empty()) ways.push_back(way_along(device, identity));
   return ways;
 }

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "passes/text/outline.h"
+#include "source/outline.h"
 
 // Guesses at what a C++ declaration declares, from its tokens alone.
 

@@ -1,4 +1,4 @@
-#include "passes/text/outline.h"
+#include "source/outline.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -16,8 +16,8 @@ std::string_view opener_of(std::string_view closer) {
 
 }  // namespace
 
-Outline::Outline(const Material& material) : is_ptx_(material.dialect.language == Language::ptx) {
-  for (const Token& token : material.tokens) {
+Outline::Outline(const std::vector<Token>& tokens, Language language) : is_ptx_(language == Language::ptx) {
+  for (const Token& token : tokens) {
     if (token.kind != Token::Kind::comment) tokens_.push_back(&token);
   }
   match_brackets();
@@ -118,16 +118,6 @@ void Outline::for_each_item(const std::function<void(Span item, int depth)>& vis
     }
   };
   descend(all(), 0);
-}
-
-Edit remove_with_line(const Source& source, Range range) {
-  const std::string& text = source.text();
-  const std::size_t before = range.begin == 0 ? std::string::npos : text.find_last_not_of(" \t", range.begin - 1);
-  const std::size_t behind = text.find_first_not_of(" \t", range.end);
-  if ((before == std::string::npos || text[before] == '\n') && behind != std::string::npos && text[behind] == '\n') {
-    range = {static_cast<std::uint32_t>(before + 1), static_cast<std::uint32_t>(behind + 1)};
-  }
-  return Edit::remove(range);
 }
 
 }  // namespace cushrink

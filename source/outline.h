@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "passes/pass.h"
+#include "source/dialect.h"
+#include "source/tokens.h"
 
 namespace cushrink {
 
@@ -20,7 +21,7 @@ class Outline {
     std::size_t end = 0;
   };
 
-  explicit Outline(const Material& material);
+  Outline(const std::vector<Token>& tokens, Language language);
 
   Span all() const { return {0, tokens_.size()}; }
   const Token& operator[](std::size_t index) const { return *tokens_[index]; }
@@ -57,8 +58,5 @@ class Outline {
   std::vector<Range> closing_ranges_;
   bool is_ptx_;
 };
-
-// Removes the range, and its line if nothing else is on it.
-Edit remove_with_line(const Source& source, Range range);
 
 }  // namespace cushrink

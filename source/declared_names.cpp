@@ -1,4 +1,4 @@
-#include "passes/text/declared_names.h"
+#include "source/declared_names.h"
 
 #include <set>
 

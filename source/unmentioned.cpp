@@ -1,0 +1,132 @@
+#include "source/unmentioned.h"
+
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "source/declared_names.h"
+
+namespace cushrink {
+namespace {
+
+using Span = Outline::Span;
+
+class Reach {
+ public:
+  Reach(const Outline& outline, const std::vector<Token>* code) : outline_(outline), is_library_(code != nullptr) {
+    if (code) {
+      for (const Token& token : *code) mentioned_.insert(token.text);
+    }
+    add_scope(outline.all());
+    if (!code && pending_.empty() && !declarations_.empty()) reach(declarations_.size() - 1);
+    while (!pending_.empty()) {
+      const Span item = pending_.back();
+      pending_.pop_back();
+      read(item);
+    }
+  }
+
+  std::vector<Range> unreached() const {
+    std::vector<Range> ranges = hollow_;
+    for (const Declaration& one : declarations_) {
+      if (!one.reached) ranges.push_back(outline_.range(one.item));
+    }
+    return ranges;
+  }
+
+ private:
+  struct Declaration {
+    Span item;
+    bool reached = false;
+  };
+
+  // A namespace that holds nothing but such namespaces.
+  bool is_hollow(Span item) const {
+    if (!is_namespace(outline_, item)) return false;
+    for (Span rest = outline_.body(item); rest.begin < rest.end; rest.begin = outline_.first_item(rest).end) {
+      if (!is_hollow(outline_.first_item(rest))) return false;
+    }
+    return true;
+  }
+
+  void add_scope(Span scope, bool is_member = false) {
+    for (const Span item : outline_.items(scope)) {
+      if (outline_.text(item.end - 1) == ":") continue;
+      if (outline_[item.begin].in_directive) {
+        for (std::size_t at = item.begin; at < item.end; ++at) mention(outline_.text(at));
+      } else if (is_hollow(item)) {
+        hollow_.push_back(outline_.range(item));
+      } else if (is_namespace(outline_, item)) {
+        add_scope(outline_.body(item));
+      } else {
+        add_declaration(item, is_member);
+      }
+    }
+  }
+
+  void add_declaration(Span item, bool is_member) {
+    const std::size_t index = declarations_.size();
+    declarations_.push_back({item});
+    if (outline_.find(item, "__global__") != item.end) reach(index);
+    const std::vector<std::string_view> names = declared_names(outline_, item);
+    if (is_library_ && names.empty() && outline_.find(item, "operator") != item.end)
+      return add_operator(index, is_member);
+    if (is_library_ && !is_member && is_class(outline_, item)) classes_.insert(names.begin(), names.end());
+    for (const std::string_view name : names) {
+      if (mentioned_.contains(name)) reach(index);
+      waiting_[name].push_back(index);
+    }
+  }
+
+  // Code uses an operator without naming it. A free one counts with any class among its parameters.
+  void add_operator(std::size_t index, bool is_member) {
+    const Span item = declarations_[index].item;
+    bool has_class = false;
+    const std::size_t head_end = outline_.find(item, "{");
+    for (std::size_t at = outline_.find(item, "operator"); at < head_end && !is_member; ++at) {
+      const std::string_view name = outline_.text(at);
+      if (!classes_.contains(name)) continue;
+      has_class = true;
+      if (mentioned_.contains(name)) reach(index);
+      waiting_[name].push_back(index);
+    }
+    if (!has_class) reach(index);
+  }
+
+  // The members of a class count only once the class does.
+  void read(Span item) {
+    const Span members = is_class(outline_, item) ? outline_.body(item) : Span{};
+    for (std::size_t at = item.begin; at < item.end; ++at) {
+      if (at < members.begin || at >= members.end) mention(outline_.text(at));
+    }
+    add_scope(members, true);
+  }
+
+  void mention(std::string_view name) {
+    if (!mentioned_.insert(name).second) return;
+    for (const std::size_t index : waiting_[name]) reach(index);
+  }
+
+  void reach(std::size_t index) {
+    if (!std::exchange(declarations_[index].reached, true)) pending_.push_back(declarations_[index].item);
+  }
+
+  const Outline& outline_;
+  bool is_library_;
+  std::unordered_set<std::string_view> classes_;
+  std::vector<Declaration> declarations_;
+  std::vector<Range> hollow_;
+  std::vector<Span> pending_;
+  std::unordered_set<std::string_view> mentioned_{"main"};
+  std::unordered_map<std::string_view, std::vector<std::size_t>> waiting_;
+};
+
+}  // namespace
+
+std::vector<Range> unmentioned_declarations(const Outline& outline) { return Reach(outline, nullptr).unreached(); }
+
+std::vector<Range> unmentioned_declarations(const Outline& library, const std::vector<Token>& code) {
+  return Reach(library, &code).unreached();
+}
+
+}  // namespace cushrink
