@@ -6,7 +6,7 @@ set(standard_headers
 
 target_precompile_headers(support PRIVATE ${standard_headers} <nlohmann/json.hpp>)
 foreach(target IN ITEMS source passes oracle_toolchain oracle_run oracle_project oracle_launch oracle_fault
-    oracle_subjects oracle_diagnosis report reducer_search reducer_job reducer_batch cli)
+    oracle_capture oracle_subjects oracle_diagnosis report reducer_search reducer_job reducer_batch cli)
   target_precompile_headers(${target} REUSE_FROM support)
 endforeach()
 target_precompile_headers(emulator PRIVATE ${standard_headers})

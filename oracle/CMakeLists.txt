@@ -9,7 +9,7 @@ cushrink_component(oracle/project USES oracle_run)
 cushrink_component(oracle/launch FOLDERS isolate USES oracle_run oracle_interface)
 cushrink_component(oracle/capture USES oracle_launch oracle_project)
 cushrink_component(oracle/fault USES oracle_run oracle_interface)
-cushrink_component(oracle/subjects FOLDERS compilation script USES oracle_fault oracle_capture)
+cushrink_component(oracle/subjects FOLDERS compilation ptx script USES oracle_fault oracle_capture)
 cushrink_component(oracle/diagnosis USES oracle_subjects)
 
 add_subdirectory(capture/library)

@@ -28,7 +28,10 @@ Report::Machine machine_of(const Settings& settings) {
 
 std::vector<std::string> compiler_and_flags(const Settings& settings, Side side) {
   std::vector<std::string> words = nvcc_flags(settings, side);
-  words.insert(words.begin(), settings.debug.nvcc == settings.release.nvcc ? "nvcc" : settings.build(side).nvcc);
+  const fs::path& compiler = settings.build(side).nvcc;
+  const bool is_plain =
+      settings.debug.nvcc == settings.release.nvcc && !compiler.filename().string().starts_with("ptxas");
+  words.insert(words.begin(), is_plain ? "nvcc" : compiler);
   return words;
 }
 

@@ -40,6 +40,7 @@ std::string files_part(const Report& report, const std::filesystem::path& folder
   if (folder.empty()) return {};
   std::vector<std::string> files;
   if (report.reproducer) files.push_back(folder / report.reproducer_name);
+  for (const auto& beside : report.files) files.push_back(folder / beside.first);
   if (report.twin) files.push_back(folder / twin_name);
   if (!report.cause.fixes.empty()) files.push_back(folder / "fix.patch");
   files.push_back(folder / "report.html");

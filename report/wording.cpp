@@ -53,10 +53,15 @@ std::string original_command(const Report& report, std::vector<std::string> word
   return shell_join(words);
 }
 
+bool has_host_program(const Report& report) { return report.files.contains("repro.cu"); }
+
 std::string reproducer_command(const Report& report, Side side) {
   std::vector<std::string> words = reproducer_compiler(report, side);
   words.push_back(report.reproducer_name);
   if (report.divergence.kind == Divergence::Kind::compiler_crash) return shell_join(words);
+  if (has_host_program(report))
+    return fmt::format("{0} -o {1}.cubin && nvcc repro.cu -lcuda -o repro && ./repro {1}.cubin", shell_join(words),
+                       side_name(side));
   words.insert(words.end(), {"-o", std::string(side_name(side))});
   const bool takes_input = report.reproducer_takes_input && !report.run_arguments.empty();
   return fmt::format("{} && ./{}{}", shell_join(words), side_name(side), takes_input ? " " + report.run_arguments : "");
@@ -126,6 +131,7 @@ std::string fix_sentence(const Fix& fix) {
 std::vector<std::string> reproducer_compiler(const Report& report, Side side) {
   std::vector<std::string> words = (side == Side::debug ? report.reproducer_debug : report.reproducer_release).command;
   const bool has_main = report.reproducer && report.reproducer->text().find(" main(") != std::string::npos;
+  if (has_host_program(report)) return words;
   if (!report.reproducer_name.ends_with(".cu")) {
     words.emplace_back("-cubin");
   } else if (report.divergence.kind == Divergence::Kind::compiler_crash && !has_main &&

@@ -14,7 +14,7 @@ apt_packages_for() {
         "$(apt_offers libboost1.81-dev && echo libboost1.81-dev || echo libboost-dev)"
       ;;
     test) echo python3 patch git ;;
-    ci) echo slurmctld slurmd slurm-client munge chromium libclang-rt-22-dev ;;
+    ci) echo slurmctld slurmd slurm-client munge chromium libclang-rt-22-dev python3-venv libopenmpi-dev openmpi-bin ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
   esac
 }

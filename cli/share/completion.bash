@@ -5,7 +5,7 @@ _cushrink() {
   local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} verb=(reduce) words=
   case ${COMP_WORDS[1]} in
     corpus) verb=(corpus "${COMP_WORDS[2]}") ;;
-    check | resume | status | script | doctor) verb=("${COMP_WORDS[1]}") ;;
+    check | capture | resume | status | script | doctor) verb=("${COMP_WORDS[1]}") ;;
   esac
   case $COMP_CWORD:$previous:$current in
     *:--device:*) words='auto gpu emulator' ;;
@@ -14,7 +14,7 @@ _cushrink() {
     2:corpus:*) words='minimize replay' ;;
     *:*:-*) words=$("$1" "${verb[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u) ;;&
     1:*:-*) words+=' --version --list-passes' ;;
-    1:*) words='reduce check resume status corpus script doctor' ;;
+    1:*) words='reduce check capture resume status corpus script doctor' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
   if ((COMP_CWORD == 1 && ${#COMPREPLY[@]} > 0)); then

@@ -11,6 +11,7 @@
 #include "oracle/capture/message_server.h"
 #include "oracle/capture/own_build.h"
 #include "oracle/capture/recording.h"
+#include "oracle/capture/touched_memory.h"
 #include "oracle/run/run.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
@@ -104,6 +105,7 @@ struct Application::State {
     Command command = build ? build->command(line())
                             : Command{.arguments = {"/bin/sh", "-c", line()}, .folder = settings.working_folder};
     command.input = settings.standard_input;
+    if (command.input && settings.piped_input) write_file(*(command.input = folder / "input"), *settings.piped_input);
     if (settings.on_gpu()) {
       use_gpu(command.environment);
     } else {
@@ -136,14 +138,18 @@ struct Application::State {
   }
 };
 
-Application::Application(const Settings& settings, const std::optional<fs::path>& project)
-    : state_(new State{settings}) {
-  if (!project && !settings.on_gpu()) {
+void require_device(const Settings& settings, bool builds_first) {
+  if (!builds_first && !settings.on_gpu()) {
     throw EnvironmentError(
         "--run on its own watches the command on a GPU, and none is in use. On a machine with one, type `cushrink "
         "capture --run COMMAND -o DIR`, and then `cushrink reduce DIR` here. Kernels that nvcc builds ahead also run "
         "on the emulator: add --build-release with the command that builds them.");
   }
+}
+
+Application::Application(const Settings& settings, const std::optional<fs::path>& project)
+    : state_(new State{settings}) {
+  require_device(settings, project.has_value());
   if (!project) return;
   state_->settings.project_folder = *project;
   state_->build.emplace(*project, settings, [&](Command command) {
@@ -166,10 +172,21 @@ Capture Application::record() {
                   .gpu = state.settings.on_gpu() ? gpus().front().name : "",
                   .notes = state.recording.notes()};
   const auto texts = std::make_shared<KernelTexts>(state.settings, state.build ? state.build->sandbox() : nullptr);
+  Settings without_gpu = state.settings;
+  without_gpu.device = DeviceChoice::emulator;
+  const auto emulator = std::make_shared<launch::LaunchWorkers>(without_gpu);
   std::multimap<std::pair<bool, bool>, CapturedKernel> ranked;
   for (const Recording::Kernel& seen : state.recording.kernels()) {
     CapturedKernel kernel{seen.name, seen.launches,
                           [texts, name = seen.name, from = seen.provenance] { return texts->of(name, *from); }};
+    for (LaunchRecord& launch : kernel.launches) {
+      launch.load = [whole = launch.load, text = kernel.text, emulator] {
+        const KernelText code = text();
+        Launch loaded = whole();
+        loaded.kernel = code.entry;
+        return with_touched_memory(std::move(loaded), code.is_ptx ? code.source.text() : code.ptx, *emulator);
+      };
+    }
     const auto crashed = std::ranges::find_if(kernel.launches, &LaunchRecord::error);
     if (crashed != kernel.launches.end()) std::rotate(kernel.launches.begin(), crashed, crashed + 1);
     if (!kernel.launches.empty()) ranked.emplace(std::pair(!seen.crash, !texts->is_users(*seen.provenance)), kernel);

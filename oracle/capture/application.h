@@ -18,6 +18,9 @@ struct CommandRun {
   bool failed = false;  // It matched --fails-with, or without that it did not exit with 0.
 };
 
+// Throws EnvironmentError if the command cannot be watched on the settings' device.
+void require_device(const Settings& settings, bool builds_first);
+
 // The user's command, which runs with the capture library in every process that it starts.
 class Application {
  public:

@@ -53,7 +53,9 @@ std::optional<BuiltUnit> unit_of(const json& entry) {
   const fs::path folder = entry.at("directory").get<std::string>();
   Words words = entry.contains("arguments") ? entry["arguments"].get<Words>()
                                             : shell_split(entry.at("command").get<std::string>());
-  const auto nvcc = std::ranges::find_if(words, is_nvcc);
+  auto nvcc = std::ranges::find_if(words, is_nvcc);
+  // A wrapper may hand the host compiler's command to nvcc.
+  if (nvcc == words.end() && !named_architectures(words).empty()) nvcc = words.begin();
   if (nvcc == words.end()) return {};
   words = with_option_files({nvcc + 1, std::find(nvcc, words.end(), "&&")}, folder);
   const fs::path file = (folder / entry.at("file").get<std::string>()).lexically_normal();

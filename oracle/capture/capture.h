@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "oracle/launch/recording.h"
 #include "source/source.h"
 #include "support/files.h"
 
@@ -23,6 +24,7 @@ struct KernelText {
   std::string ptxas;               // The application's own, for PTX.
   std::string ptxas_version;
   std::string note;  // Why a kernel that has CUDA source is here as PTX.
+  std::string ptx;   // Of a source, as it was last compiled. It is not stored.
 };
 
 struct LaunchRecord {
@@ -30,7 +32,7 @@ struct LaunchRecord {
   std::uint64_t number = 0;  // Among that process's launches of the kernel, from 1.
   int error = 0;             // CUDA's, if it crashed.
   bool clipped = false;      // It could reach more memory than was recorded.
-  fs::path file;             // For launch_file.h.
+  std::function<Launch()> load;
 };
 
 struct CapturedKernel {

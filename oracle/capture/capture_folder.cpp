@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "oracle/capture/flags.h"
+#include "oracle/capture/launch_file.h"
 #include "oracle/capture/sealed_file.h"
 #include "source/symbol_name.h"
 #include "support/errors.h"
 #include "support/installation.h"
+#include "support/parallel.h"
 #include "support/stored.h"
 
 namespace cushrink::capture {
@@ -35,7 +37,7 @@ json write_kernel(const CapturedKernel& kernel, std::size_t index, const fs::pat
   write_sealed(folder / text_name(index), kernel.text());
   json launches = json::array();
   for (const LaunchRecord& launch : kernel.launches) {
-    fs::copy_file(launch.file, folder / launch_name(index, launches.size()));
+    save_launch(folder / launch_name(index, launches.size()), launch.load());
     launches.push_back(
         {{"process", launch.process}, {"number", launch.number}, {"error", launch.error}, {"clipped", launch.clipped}});
   }
@@ -68,8 +70,8 @@ CapturedKernel read_kernel(const json& record, std::size_t index, const fs::path
   for (const json& launch : record.at("launches")) {
     const fs::path file = folder / launch_name(index, kernel.launches.size());
     check_seal(file);
-    kernel.launches.push_back(
-        {launch.at("process"), launch.at("number"), launch.at("error"), launch.at("clipped"), file});
+    kernel.launches.push_back({launch.at("process"), launch.at("number"), launch.at("error"), launch.at("clipped"),
+                               [file] { return load_launch(file); }});
   }
   return kernel;
 }
@@ -99,7 +101,10 @@ void clear_capture_folder(const fs::path& folder, bool force) {
 
 void write_capture(const Capture& capture, const fs::path& folder) {
   json kernels = json::array();
-  for (const CapturedKernel& kernel : capture.kernels) kernels.push_back(write_kernel(kernel, kernels.size(), folder));
+  const auto write = [&](const CapturedKernel& kernel) {
+    return write_kernel(kernel, &kernel - capture.kernels.data(), folder);
+  };
+  for (const auto& task : start_each(capture.kernels, write)) kernels.push_back(task.get());
   const nlohmann::ordered_json index{
       {"format", capture_format}, {"cushrink", version()},    {"command", capture.command},
       {"ending", capture.ending}, {"failed", capture.failed}, {"output", capture.output},

@@ -3,17 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "emulator/module.h"
 #include "oracle/capture/flags.h"
+#include "oracle/capture/library_headers.h"
+#include "oracle/capture/preprocessed.h"
 #include "oracle/capture/provenance.h"
 #include "oracle/launch/workers.h"
 #include "oracle/project/headers.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
 #include "source/slice.h"
-#include "source/tokens.h"
+#include "source/symbol_name.h"
 #include "support/errors.h"
 #include "support/text.h"
 
@@ -21,6 +24,14 @@ namespace cushrink::capture {
 namespace {
 
 using Paths = std::vector<fs::path>;
+
+// Headers that include each other under conditions multiply when they are inlined without a preprocessor.
+constexpr std::ptrdiff_t most_own_files = 40;
+
+// Many a program gets these through a library's header.
+constexpr std::array basics{
+    "#include <cfloat>\n#include <cstdint>\n#include <cstdio>\n#include <limits>\n#include <type_traits>\n",
+    "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"};
 
 // The toolkit's and the C library's headers read these before the first line of the text.
 bool must_come_first(const std::string& definition) {
@@ -38,19 +49,11 @@ Source definitions_of(const Unit& unit) {
   return Source(text);
 }
 
-Source without_includes_from(const Source& source, const Paths& folders) {
-  const std::vector<Token> tokens = tokenize(source.text());
-  Edit edit;
-  for (std::size_t at = 0; at + 1 < tokens.size(); at++) {
-    if (!tokens[at].starts_directive() || tokens[at + 1].text != "include") continue;
-    const Range line = source.line_range(source.line_at(tokens[at].range.begin));
-    std::string_view name = source.text(line);
-    name.remove_prefix(name.find_first_of("<\"") + 1);
-    name = name.substr(0, name.find_first_of(">\""));
-    if (std::ranges::any_of(folders, [&](const fs::path& folder) { return fs::is_regular_file(folder / name); }))
-      edit += Edit::remove(line);
-  }
-  return source.apply(edit);
+std::set<std::string> files_in(const Source& source) {
+  std::set<std::string> files;
+  for (const Origin& origin : source.origins({0, static_cast<std::uint32_t>(source.text().size())}))
+    files.insert(origin.file);
+  return files;
 }
 
 class Cutter {
@@ -69,11 +72,14 @@ class Cutter {
   }
 
   std::optional<KernelText> cut(const std::string& kernel) const {
-    std::optional<KernelText> text = cut_with(kernel, own_, libraries_);
-    if (text || libraries_.empty()) return text;
-    Paths all = own_;
-    all.insert(all.end(), libraries_.begin(), libraries_.end());
-    return cut_with(kernel, all, {});
+    // Where it serves, the text keeps its #if lines and the library is not read. That of PyTorch takes Clang a minute.
+    std::optional<Preprocessed> whole;
+    if (!own_.empty()) whole = preprocess(from_, settings_);
+    if (!whole || count_own_files(*whole) <= most_own_files) {
+      if (std::optional<KernelText> text = cut_without_libraries(kernel)) return text;
+    }
+    if (!whole) whole = preprocess(from_, settings_);
+    return whole ? cut_from_whole(kernel, *whole) : std::nullopt;
   }
 
  private:
@@ -84,55 +90,75 @@ class Cutter {
     (is_system || is_installed(folder) ? libraries_ : own_).push_back(folder);
   }
 
-  std::optional<KernelText> cut_with(const std::string& kernel, const Paths& inlined, const Paths& libraries) const {
-    Unit unit = from_.unit;
-    unit.include_folders = inlined;
-    Headers headers(settings_.project_folder, {toolkit(settings_.release.nvcc).include_folder}, from_.sandbox);
-    Dialect dialect = dialect_of(settings_);
-    for (const fs::path& folder : libraries) dialect.flags.insert(dialect.flags.end(), {"-isystem", folder});
-    std::optional<Slice> slice;
-    try {
-      const Source parts[] = {definitions_of(unit),
-                              headers.expand(from_.text ? *from_.text : headers.load(unit.file), unit)};
-      slice = slice_kernel(Source::join(parts), dialect, kernel);
-    } catch (const UsageError&) {
-      return {};
-    }
-    if (!slice) return {};
-    const Source parts[] = {without_includes_from(slice->source, libraries),
-                            Source(launch::with_use_of(slice->name, ""))};
+  std::ptrdiff_t count_own_files(const Preprocessed& whole) const {
+    return std::ranges::count_if(whole.files, [&](const auto& file) {
+      const auto holds = [&](const fs::path& folder) { return file.second.native().starts_with(folder.native()); };
+      return std::ranges::none_of(libraries_, holds);
+    });
+  }
+
+  KernelText text_of(const Slice& slice) const {
+    const Source parts[] = {slice.source, Source(launch::with_use_of(slice.name, ""))};
     KernelText text{
         .source = Source::join(parts), .architecture = settings_.architecture, .flags = settings_.release.flags};
-    text.entry = entry_of(text.source);
-    // Many a program gets these through a library's header.
-    for (const char* basics : {"#include <cfloat>\n#include <cstdint>\n#include <cstdio>\n#include <limits>\n",
-                               "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"}) {
-      if (!text.entry.empty() || libraries.empty()) break;
-      const Source with_basics[] = {Source(basics), text.source};
-      text.source = Source::join(with_basics);
-      text.entry = entry_of(text.source);
-    }
-    if (text.entry.empty()) return {};
-    std::set<std::string> files;
-    for (const Origin& origin : text.source.origins({0, static_cast<std::uint32_t>(text.source.text().size())}))
-      files.insert(origin.file);
-    std::ranges::copy_if(headers.loaded(), std::back_inserter(text.originals),
-                         [&](const auto& file) { return files.contains(file.first); });
+    compile(text);
     return text;
   }
 
-  // The symbol of the text's one kernel. Empty if it does not compile.
-  std::string entry_of(const Source& source) const {
+  std::optional<KernelText> cut_without_libraries(const std::string& kernel) const {
+    Unit unit = from_.unit;
+    unit.include_folders = own_;
+    Headers headers(settings_.project_folder, {toolkit(settings_.release.nvcc).include_folder}, from_.sandbox);
+    Source expanded;
+    try {
+      expanded = headers.expand(from_.text ? *from_.text : headers.load(unit.file), unit);
+    } catch (const UsageError&) {
+      return {};
+    }
+    const Source own = without_includes_from(expanded, libraries_);
+    const bool lost_headers = own.text() != expanded.text();
+    std::string first_lines;
+    for (const char* more : basics) {
+      if (lost_headers) first_lines += more;
+      // The host code that instantiates the kernel may no longer compile.
+      const Source parts[] = {Source(first_lines), definitions_of(unit), own,
+                              Source(lost_headers ? launch::with_use_of(name_without_parameters(kernel), "") : "")};
+      const std::optional<Slice> slice = slice_kernel(Source::join(parts), dialect_of(settings_), kernel);
+      if (slice && lost_headers && tests_macro_from(slice->source, libraries_)) break;
+      if (KernelText text = slice ? text_of(*slice) : KernelText{}; !text.entry.empty()) {
+        for (const std::string& file : files_in(text.source)) {
+          if (headers.loaded().contains(file)) text.originals.emplace_back(file, headers.loaded().at(file));
+        }
+        return text;
+      }
+      if (!lost_headers) break;
+    }
+    return {};
+  }
+
+  std::optional<KernelText> cut_from_whole(const std::string& kernel, const Preprocessed& whole) const {
+    const Source parts[] = {definitions_of(from_.unit), whole.source};
+    const std::optional<Slice> slice = slice_kernel(Source::join(parts), dialect_of(settings_), kernel);
+    KernelText text = slice ? text_of(*slice) : KernelText{};
+    if (text.entry.empty()) return {};
+    for (const std::string& file : files_in(text.source))
+      text.originals.emplace_back(file, Source::load(whole.files.at(file), file));
+    return text;
+  }
+
+  // Gives the text its PTX and its entry, if it compiles.
+  void compile(KernelText& text) const {
     const ScratchFolder folder;
-    write_file(folder / "kernel.cu", source.text());
+    write_file(folder / "kernel.cu", text.source.text());
     std::vector<std::string> words = device_code_flags(settings_, Side::release);
     words.insert(words.begin(), {settings_.release.nvcc, "-ptx", "kernel.cu"});
-    if (!run({.arguments = words, .folder = folder.path()}).succeeded()) return {};
-    const emulator::Module module(read_file(folder / "kernel.ptx"));
+    if (!run({.arguments = words, .folder = folder.path()}).succeeded()) return;
+    text.ptx = read_file(folder / "kernel.ptx");
+    const emulator::Module module(text.ptx);
     // CUB's headers bring an empty kernel of their own.
     const auto kernel = std::ranges::find_if(
         module.kernels(), [](const emulator::Kernel& one) { return !contains_any(one.name, {"EmptyKernel"}); });
-    return kernel == module.kernels().end() ? "" : kernel->name;
+    if (kernel != module.kernels().end()) text.entry = kernel->name;
   }
 
   const TranslationUnit& from_;

@@ -11,7 +11,7 @@ namespace cushrink::capture {
 
 struct TranslationUnit {
   Unit unit;
-  std::optional<Source> text;  // In place of the unit's file.
+  std::optional<Source> text;  // The unit's file, with better origins.
   std::shared_ptr<const Sandbox> sandbox;
 };
 

@@ -88,7 +88,8 @@ std::optional<KernelText> KernelTexts::from_nvrtc(const std::string& kernel, con
   Originals originals{{name, text}};
   const auto* const holder = trace_to_file(text, own_files());
   if (holder != nullptr) originals.push_back(*holder);
-  unit.file = fs::path(run.folder) / name;
+  unit.file = folder / name;
+  unit.include_folders.emplace_back(run.folder);
   std::optional<KernelText> cut = cut_out(kernel, {.unit = unit, .text = text, .sandbox = sandbox_}, settings_);
   if (cut) cut->originals.insert(cut->originals.end(), originals.begin(), originals.end());
   return cut;

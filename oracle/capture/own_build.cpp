@@ -92,7 +92,10 @@ std::string OwnBuild::run_line() const {
     names.push_back(found.filename());
   }
   if (names.size() == 1) return shell_join({found});
-  if (names.empty()) throw UsageError("the build makes no executable. Give the command that uses it with --run.");
+  if (names.empty())
+    throw UsageError(
+        "the build compiled and linked no program. It must build from the sources, also when they have not changed. "
+        "For a library, give the command that uses it with --run.");
   throw UsageError(
       fmt::format("the build makes several executables. Give --target with one of: {}", fmt::join(names, ", ")));
 }

@@ -12,7 +12,10 @@ namespace cushrink::capture {
 std::map<int, std::string> source_files_of(std::string_view ptx);
 
 // The PTX with those of its source files that can be read. Paths within the project become relative to it.
-KernelText ptx_text(std::string ptx, const std::string& kernel, const fs::path& project);
+KernelText ptx_text(std::string ptx, const std::string& kernel, const fs::path& project,
+                    const std::string& name = "kernel.ptx");
+
+bool defines_kernel(std::string_view ptx, const std::string& kernel);
 
 // As in "sm_90a". Empty if the text names none.
 std::string target_of(const std::string& ptx);

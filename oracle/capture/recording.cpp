@@ -109,7 +109,8 @@ bool Recording::keep(Snapshot snapshot, int process) {
     return false;
   }
   const fs::path file = folder_ / fmt::format("{}-{}", snapshot.kernel, kernel.launches.size());
-  kernel.launches.push_back({number_of(process), snapshot.number, 0, snapshot.clipped, file});
+  kernel.launches.push_back(
+      {number_of(process), snapshot.number, 0, snapshot.clipped, [file] { return load_launch(file); }});
   save_launch(file, launch_of(std::move(snapshot), kernel.name));
   bytes_ += fs::file_size(file);
   return has_room();

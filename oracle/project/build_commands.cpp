@@ -7,6 +7,7 @@
 
 #include "emulator/runtime/protocol.h"
 #include "oracle/project/build.h"
+#include "oracle/project/cannot_join.h"
 #include "support/errors.h"
 #include "support/stop.h"
 #include "support/text.h"
@@ -106,12 +107,9 @@ Build watch(const fs::path& folder, const Settings& settings, Side side) {
     add_inputs(commands.back(), commands, seen, build);
   }
   if (build.units.empty()) {
-    throw UsageError(fmt::format(
-        "--build-{} ({}) {}\n{}", side_name(side), line,
-        result.succeeded()
-            ? "compiled and linked no program. It must build from the sources, also when they have not changed."
-            : "failed:",
-        sandbox->hide(result.err)));
+    const std::string command_name = fmt::format("--build-{} ({})", side_name(side), line);
+    if (result.succeeded()) throw CannotJoin(command_name + " compiled and linked no program");
+    throw UsageError(fmt::format("{} failed:\n{}", command_name, sandbox->hide(result.err)));
   }
   return build;
 }

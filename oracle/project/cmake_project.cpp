@@ -5,6 +5,7 @@
 #include <set>
 
 #include "oracle/project/build.h"
+#include "oracle/project/cannot_join.h"
 #include "support/errors.h"
 #include "support/text.h"
 
@@ -35,7 +36,7 @@ class Reply {
       names.push_back(target.at("name"));
       if (wanted.empty() || names.back() == wanted) found = &target;
     }
-    if (names.empty()) throw UsageError(fmt::format("the CMake project {} makes no executable", project.string()));
+    if (names.empty()) throw CannotJoin(fmt::format("the CMake project {} makes no executable", project.string()));
     if (found && (!wanted.empty() || names.size() == 1)) return *found;
     throw UsageError(fmt::format("{} {}. Give --target with one of: {}", project.string(),
                                  wanted.empty() ? "has several executables" : "has no executable " + wanted,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/project/cannot_join.h"
 #include "source/tokens.h"
 #include "support/errors.h"
 
@@ -166,7 +167,7 @@ Source Headers::include(const fs::path& header, const Unit& unit) {
     return Source(fmt::format("#include \"{}\"\n", (sandbox_ ? sandbox_->original(identity) : identity).string()));
   bytes_ += source.text().size();
   if (bytes_ > Source::size_limit) {
-    throw UsageError(fmt::format(
+    throw CannotJoin(fmt::format(
         "with {}, the headers pass the limit of {} MiB. Give a library's folder with -isystem in place of -I.",
         header.string(), Source::size_limit >> 20));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracle/project/cannot_join.h"
 #include "oracle/project/clashes.h"
 #include "oracle/project/definitions.h"
 #include "oracle/project/headers.h"
@@ -122,7 +123,7 @@ Source merge(std::vector<Unit> units, Headers& headers) {
   const auto has_main = [&](const Unit& unit) { return defines_main(headers.load(unit.file).text()); };
   if (const auto first = std::ranges::find_if(units, has_main); first != units.end()) {
     if (const auto second = std::find_if(first + 1, units.end(), has_main); second != units.end()) {
-      throw UsageError(fmt::format("{} and {} both define main. Give the sources of one program.",
+      throw CannotJoin(fmt::format("{} and {} both define main. Give the sources of one program.",
                                    first->file.filename().string(), second->file.filename().string()));
     }
     std::rotate(first, first + 1, units.end());

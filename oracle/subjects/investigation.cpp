@@ -9,6 +9,7 @@
 #include "oracle/subjects/host_difference.h"
 #include "oracle/subjects/launch_subject.h"
 #include "oracle/subjects/program_subject.h"
+#include "oracle/subjects/ptx/ptx_subject.h"
 #include "source/transfer.h"
 #include "support/errors.h"
 #include "support/order.h"
@@ -288,6 +289,7 @@ std::shared_ptr<CudaSubject> restore_subject(const Settings& settings, const nlo
   using Restore = std::shared_ptr<CudaSubject> (*)(const Settings&, const nlohmann::json&);
   static const std::map<std::string, Restore> subjects{{"launch", launch::restore_launch_subject},
                                                        {"program", restore_program_subject},
+                                                       {"ptx", ptx::restore_ptx_subject},
                                                        {"compilation", restore_compilation_subject}};
   const std::string name = identity.at("subject");
   if (!subjects.contains(name))

@@ -3,9 +3,7 @@
 #include "oracle/capture/application.h"
 #include "oracle/capture/capture_folder.h"
 #include "reducer/job/progress_reporter.h"
-#include "source/symbol_name.h"
 #include "support/errors.h"
-#include "support/parallel.h"
 
 namespace cushrink {
 
@@ -35,8 +33,6 @@ capture::Capture capture_command(const JobOptions& given, const Listener& listen
   reporter.begin("watching");
   capture::Capture watched = application.record();
   reporter.begin("isolating");
-  for (const auto& task : start_each(watched.kernels, [](const capture::CapturedKernel& one) { one.text(); }))
-    task.get();
   capture::write_capture(watched, options.folder);
   return capture::read_capture(options.folder);
 }

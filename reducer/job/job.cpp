@@ -1,8 +1,8 @@
 #include "reducer/job/job.h"
 
 #include "oracle/launch/warm_up.h"
-#include "oracle/project/input.h"
 #include "reducer/job/choose_passes.h"
+#include "reducer/job/intake.h"
 #include "reducer/job/reduction.h"
 
 namespace cushrink {
@@ -38,18 +38,30 @@ Case investigate_input(const JobOptions& options, const Input& input, ProgressRe
   return investigated;
 }
 
-Report first_report(const JobOptions& options, const Input& input, const Case& investigated) {
-  Report report = report_on(investigated.examination);
+Intake::Result investigate(const JobOptions& options, Intake& intake, ProgressReporter& reporter) {
+  return intake.investigate(reporter, [&](const Input& input) { return investigate_input(options, input, reporter); });
+}
+
+Report first_report(const JobOptions& options, const Intake::Result& taken) {
+  const CapturedCase& investigated = taken.investigated;
+  Report report = report_on(investigated.found.examination);
   report.inputs.assign(options.inputs.begin(), options.inputs.end());
-  report.originals = input.originals;
-  report.cause = first_verdict(investigated);
+  report.originals = investigated.originals;
+  report.cause = taken.cause ? *taken.cause : first_verdict(investigated.found);
+  if (investigated.ptx) report.reproducer_name = "repro.ptx";
   return report;
 }
 
-Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& input, ProgressReporter& reporter) {
-  const Case investigated = investigate_input(job.options, input, reporter);
-  job.report = first_report(job.options, input, investigated);
-  if (investigated.has_fault()) return Reduction(folder, {std::move(job)}, reporter).start(investigated);
+Report reduce_from_start(const JobFolder& folder, JobRecord job, Intake intake, ProgressReporter& reporter) {
+  const Intake::Result taken = investigate(job.options, intake, reporter);
+  const Case& investigated = taken.investigated.found;
+  job.report = first_report(job.options, taken);
+  if (investigated.has_fault()) {
+    Reduction reduction(folder, {std::move(job)}, reporter);
+    if (!taken.cause) return reduction.start(investigated);
+    const Examination& examination = investigated.examination;
+    return reduction.start(examination.settings, examination.source, [&] { return start_of(taken.investigated); });
+  }
 
   job.progress = reporter.progress();
   job.progress.stage = JobRecord::finished;
@@ -65,17 +77,19 @@ Report reduce_from_start(const JobFolder& folder, JobRecord job, const Input& in
 Report check(const JobOptions& given, const Listener& listener) {
   ProgressReporter reporter(listener);
   const JobOptions options = settled(given);
-  const Input input = load_input(options.inputs, options.settings);
+  Intake intake(options);
   std::optional<JobFolder> folder;
   if (!options.folder.empty()) folder.emplace(options.folder).start_afresh(options.force, options.inputs);
 
-  const Case investigated = investigate_input(options, input, reporter);
-  Report report = first_report(options, input, investigated);
+  const Intake::Result taken = investigate(options, intake, reporter);
+  const Case& investigated = taken.investigated.found;
+  const Examination& examination = investigated.examination;
+  Report report = first_report(options, taken);
   try {
     const auto listings = start_each(std::span(both_sides), [&](Side side) {
-      return folder ? disassemble(investigated.examination.executables[side], input.settings, side) : "";
+      return folder ? disassemble(examination.executables[side], examination.settings, side) : "";
     });
-    if (investigated.has_fault()) {
+    if (investigated.has_fault() && !taken.cause) {
       reporter.begin("diagnosing");
       report.cause = persistently([&] { return diagnose(investigated); });
     }
@@ -93,11 +107,11 @@ Report check(const JobOptions& given, const Listener& listener) {
 Report reduce(const JobOptions& given, const Listener& listener) {
   ProgressReporter reporter(listener);
   JobRecord job{.options = settled(given), .progress = {.stage = "examining"}};
-  const Input input = load_input(given.inputs, job.options.settings);
+  Intake intake(job.options);
   const JobFolder folder(given.folder);
   folder.start_afresh(given.force, given.inputs);
   save_checkpoint(folder.path(), job, {});
-  return reduce_from_start(folder, std::move(job), input, reporter);
+  return reduce_from_start(folder, std::move(job), std::move(intake), reporter);
 }
 
 Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
@@ -110,10 +124,7 @@ Report resume(const fs::path& path, unsigned jobs, const Listener& listener) {
   job.options.settings.jobs = jobs;
   ProgressReporter reporter(listener, job.progress);
   if (!job.subject.is_null()) return Reduction(folder, std::move(checkpoint), reporter).resume();
-
-  std::vector<fs::path> inputs = job.options.inputs;
-  for (fs::path& input : inputs) input = job.options.settings.working_folder / input;
-  return reduce_from_start(folder, job, load_input(inputs, job.options.settings), reporter);
+  return reduce_from_start(folder, job, Intake(job.options), reporter);
 }
 
 JobStatus status(const fs::path& folder) {

@@ -26,6 +26,7 @@ Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressRep
       writer_(folder, job_, reporter, state_.best->source) {}
 
 Report Reduction::start(const Case& investigated) {
+  job_.report.reproducer_name = "repro" + fs::path(file_name_for(investigated.examination.source)).extension().string();
   return start(investigated.examination.settings, investigated.examination.source, [&] {
     Start first = start_of(investigated);
     diagnosis_.emplace(job_.report.cause, [investigated] { return diagnose(investigated); });
@@ -37,7 +38,6 @@ Report Reduction::start(const Settings& settings, const Source& original, const 
   job_.settings = settings;
   job_.original = original;
   job_.examination_seconds = progress_.progress().seconds;
-  job_.report.reproducer_name = "repro" + fs::path(file_name_for(original)).extension().string();
   report_step(job_.report, 0, job_.report.before.tokens);
   writer_.set_reproducer({original});
   return run([&] {
