@@ -16,7 +16,8 @@ namespace {
 
 bool fails_alike(const Report& report) {
   const std::string& ending = report.release.ending;
-  return !report.has_fault() && ending != "exit 0" && (ending.starts_with("exit") || ending.starts_with("signal"));
+  const bool ends_badly = ending != "exit 0" && (ending.starts_with("exit") || ending.starts_with("signal"));
+  return !report.has_fault() && (ends_badly || report.divergence.both_fail);
 }
 
 std::string headline(const Report& report) {

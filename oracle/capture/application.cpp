@@ -12,6 +12,7 @@
 #include "oracle/capture/own_build.h"
 #include "oracle/capture/recording.h"
 #include "oracle/capture/touched_memory.h"
+#include "oracle/run/patterns.h"
 #include "oracle/run/run.h"
 #include "oracle/toolchain/toolkit.h"
 #include "support/errors.h"
@@ -51,7 +52,6 @@ fs::path cupti_of(const Toolkit& found) {
 
 struct Application::State {
   Settings settings;
-  std::regex failure = pattern_of("--fails-with", settings.failure_pattern);
   Recording recording{settings};
   ScratchFolder folder;
   std::optional<OwnBuild> build;
@@ -113,12 +113,9 @@ struct Application::State {
     }
     const Run ran{.process = watch(command)};
     const std::string output = ran.process.out + ran.process.err;
-    const auto shows_failure = [&](std::string_view text) {
-      return std::regex_search(text.begin(), text.end(), failure);
-    };
-    return {end_of(build ? build->sandbox()->hide(output) : output), ran.ending(),
-            settings.failure_pattern.empty() ? !ran.process.succeeded()
-                                             : std::ranges::any_of(lines_of(output), shows_failure)};
+    return {
+        end_of(build ? build->sandbox()->hide(output) : output), ran.ending(),
+        settings.failure_pattern.empty() ? !ran.process.succeeded() : shows_failure(output, settings.failure_pattern)};
   }
 
   [[noreturn]] void refuse_empty(const Capture& capture) const {

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
-#include <sstream>
-#include <vector>
+#include <functional>
 
+#include "emulator/ptx/listing.h"
 #include "support/text.h"
 
 namespace cushrink::diagnosis {
@@ -15,31 +13,44 @@ namespace {
 
 constexpr const char* reduce_first = "Reduce the program: the reproducer may show more.";
 
-std::vector<std::string> words_of(std::string text) {
-  std::ranges::replace_if(
-      text, [](char letter) { return std::string_view(",;[]+").find(letter) != std::string::npos; }, ' ');
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
+bool mentions(const emulator::Operand& operand, const std::function<bool(std::string_view)>& is_meant) {
+  return is_meant(operand.name) ||
+         std::ranges::any_of(operand.items, [&](const emulator::Operand& item) { return mentions(item, is_meant); });
 }
 
-bool is_float_sum(std::string_view opcode) {
-  return opcode.find(".add.") != std::string::npos &&
-         (opcode.find(".f") != std::string::npos || opcode.find(".bf") != std::string::npos);
+bool is_of_the_moment(std::string_view name) {
+  return name.starts_with("%clock") || name.starts_with("%globaltimer") || name == "%smid" || name == "%warpid";
+}
+
+bool is_float_sum(const emulator::ListedStatement& atomic) {
+  return atomic.has("add") && contains_any(atomic.word, {".f", ".bf"});
+}
+
+bool has_used_result(const emulator::ListedStatement& atomic, const emulator::ListedFunction& function) {
+  if (atomic.operands.empty()) return false;
+  const auto is_result = [&](std::string_view name) {
+    return !name.empty() && mentions(atomic.operands.front(), [&](std::string_view own) { return own == name; });
+  };
+  return std::ranges::any_of(function.body, [&](const emulator::ListedStatement& other) {
+    return &other != &atomic && other.kind == atomic.kind &&
+           std::ranges::any_of(other.operands, [&](auto& operand) { return mentions(operand, is_result); });
+  });
 }
 
 // An instruction or a register whose value depends on the order in which threads run, or on the time.
 std::optional<std::string> order_dependence(const std::string& ptx) {
-  const std::vector<std::string> words = words_of(ptx);
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    for (const char* start : {"%clock", "%globaltimer", "%smid", "%warpid", "activemask"}) {
-      if (word->starts_with(start)) return *word;
+  for (const emulator::ListedFunction& function : emulator::list_ptx(ptx).functions) {
+    for (const emulator::ListedStatement& statement : function.body) {
+      if (statement.kind != emulator::ListedStatement::Kind::instruction) continue;
+      for (const emulator::Operand& operand : statement.operands) {
+        if (is_of_the_moment(operand.name)) return std::string(operand.name);
+      }
+      const std::string_view name = statement.name();
+      if (name == "activemask" || ((name == "atom" || name == "red") && is_float_sum(statement)) ||
+          (name == "atom" && has_used_result(statement, function))) {
+        return std::string(statement.word);
+      }
     }
-    const bool is_atomic = word->starts_with("atom.") && word + 1 != words.end();
-    if ((is_atomic || word->starts_with("red.")) && is_float_sum(*word)) return *word;
-    if (!is_atomic) continue;
-    // Registers are numbered anew where the next function declares its own.
-    const auto end = std::find_if(word, words.end(), [](auto& next) { return next == ".entry" || next == ".func"; });
-    if (std::find(word + 2, end, word[1]) != end) return *word;
   }
   return {};
 }

@@ -30,7 +30,6 @@ std::optional<Launch> record_launch(const Examination& examination, std::uint64_
   Launch launch{run.trace.kernel_of(number), snapshot.grid, snapshot.block, snapshot.dynamic_shared_bytes,
                 snapshot.stack_limit};
   launch.cluster = snapshot.cluster;
-  launch.cluster = snapshot.cluster;
   launch.cooperative = snapshot.cooperative;
   for (const std::size_t size : snapshot.parameter_sizes) launch.parameters.push_back(take(size));
   for (const Trace::SavedBuffer& buffer : snapshot.buffers)

@@ -142,6 +142,7 @@ Settings for_one_launch(Settings settings, const Source& reproducer) {
   settings.standard_input.reset();
   settings.compared_files.clear();
   settings.ignored_patterns.clear();
+  settings.failure_pattern = settings.kernel_pattern = "";
   settings.debug.command = settings.release.command = settings.run_command = "";
   std::set<std::string_view> words;
   bool has_headers = false;

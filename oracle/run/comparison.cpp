@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "oracle/toolchain/cuda_errors.h"
+#include "oracle/run/patterns.h"
 #include "oracle/run/user_names.h"
+#include "oracle/toolchain/cuda_errors.h"
 #include "source/symbol_name.h"
 #include "support/stored.h"
 #include "support/text.h"
@@ -42,6 +43,15 @@ std::optional<Divergence> compare_failures(const Both<Run>& runs, Kind kind,
       fmt::format("In the {} build {} {} with CUDA error {} ({}).", side_name(side),
                   failure.kernel.empty() ? "a kernel" : name_without_parameters(failure.kernel),
                   kind == Kind::fault ? "faults" : "fails to launch", failure.code, cuda_error::text(failure.code))};
+}
+
+Divergence compare_by_pattern(const Both<Run>& runs, const std::string& pattern) {
+  const auto fails = [&](const Run& run) { return shows_failure(run.output, pattern); };
+  const std::optional<Side> failing = only_side(runs, fails);
+  if (!failing) return {.both_fail = fails(runs.debug)};
+  return {.kind = Kind::output,
+          .failing = failing,
+          .summary = fmt::format("Only the {} build prints a line that matches --fails-with.", side_name(*failing))};
 }
 
 std::string excerpt_or_end(const std::optional<std::string>& line) { return line ? excerpt(*line) : "nothing more"; }
@@ -94,11 +104,12 @@ Divergence Comparison::judge(const Both<Run>& runs) const {
     divergence.only_rounding = !first_difference(runs.debug.output, runs.release.output, baseline_.noise, lenient);
   }
   const auto fails = [](const Run& run) { return run.hangs() || run.trace.fault; };
-  divergence.both_fail = fails(runs.debug) && fails(runs.release);
+  divergence.both_fail |= fails(runs.debug) && fails(runs.release);
   return divergence;
 }
 
 Divergence Comparison::first_sign(const Both<Run>& runs) const {
+  if (!settings_.failure_pattern.empty()) return compare_by_pattern(runs, settings_.failure_pattern);
   if (const auto fault = compare_failures(runs, Kind::fault, &Trace::fault)) return *fault;
   if (const auto refusal = compare_failures(runs, Kind::launch, &Trace::refusal)) return *refusal;
   if (const auto hanging = only_side(runs, [](const Run& run) { return run.hangs(); })) {

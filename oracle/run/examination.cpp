@@ -6,7 +6,7 @@
 
 #include "oracle/run/checker.h"
 #include "oracle/run/first_runs.h"
-#include "oracle/run/ignore.h"
+#include "oracle/run/patterns.h"
 #include "oracle/run/ranking.h"
 #include "oracle/run/refusal.h"
 #include "support/parallel.h"
@@ -57,6 +57,10 @@ void refuse_what_cannot_run(const Both<Run>& runs, const Source& source, const S
 std::string agreement(const Examination& examination, const Comparison& comparison) {
   const Run& run = comparison.example().debug;
   if (run.hangs()) return fmt::format("Neither build ends: each had {}.", run.ending());
+  if (const std::string& pattern = examination.settings.failure_pattern; !pattern.empty()) {
+    return shows_failure(run.output, pattern) ? "Both builds print a line that matches --fails-with."
+                                              : "Neither build prints a line that matches --fails-with.";
+  }
   const std::size_t pairs = comparison.pairs().size();
   std::string text = fmt::format(
       "The builds agree in output{}, exit status ({}) and CUDA errors, over {} run{} of each",

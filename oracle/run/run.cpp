@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "emulator/runtime/protocol.h"
-#include "oracle/run/ignore.h"
 #include "oracle/run/long_output.h"
+#include "oracle/run/patterns.h"
 #include "oracle/run/sandbox.h"
 #include "oracle/toolchain/exclusive_gpu.h"
 #include "oracle/toolchain/gpu_stand_in.h"

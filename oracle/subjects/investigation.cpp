@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "oracle/capture/recording.h"
 #include "oracle/launch/sampling.h"
 #include "oracle/run/ranking.h"
 #include "oracle/run/stepping.h"
@@ -54,6 +55,8 @@ class Investigation {
       : case_{std::move(examination)}, program_(testbed_of(examination_)), on_step_(on_step) {}
 
   Case run(const std::optional<Origin>& wanted) {
+    refuse_empty_selection();
+    set_aside_other_kernels();
     for (const Finding& finding : examination_.findings) emulated_.insert(finding.launch.value_or(0));
     const bool is_settled = std::ranges::any_of(examination_.findings, is_grave) && !wanted;
     if (examination_.settings.on_gpu() && !examination_.checked && !is_settled) check_the_rest();
@@ -79,6 +82,24 @@ class Investigation {
     return workers_;
   }
 
+  bool is_selected(const std::string& kernel) const { return capture::is_selected(kernel, selection_); }
+
+  void refuse_empty_selection() const {
+    const std::vector<std::string>& kernels = (*examination_.runs)[examination_.divergence.sound_side()].trace.kernels;
+    if (examination_.settings.kernel_pattern.empty() || examination_.skimmed) return;
+    if (std::ranges::none_of(kernels, [&](const std::string& kernel) { return is_selected(kernel); }))
+      throw UsageError("the program launches no kernel that matches --kernel");
+  }
+
+  void set_aside_other_kernels() {
+    std::erase_if(examination_.findings, [&](const Finding& finding) {
+      if (is_selected(finding.kernel)) return false;
+      set_aside_.push_back(finding);
+      examination_.notes.push_back(fmt::format("--kernel leaves out the {}.", describe(finding)));
+      return true;
+    });
+  }
+
   bool has_real_finding() const { return !std::ranges::all_of(examination_.findings, &Finding::is_harmless); }
 
   bool dismissed(const std::optional<std::string>& reason) {
@@ -90,6 +111,7 @@ class Investigation {
     step("checking a launch of each kernel");
     launch::Samples samples = launch::check_samples(examination_, *workers());
     merge_findings(examination_.findings, samples.findings);
+    set_aside_other_kernels();
     sampled_ = std::move(samples.launches);
     std::vector<std::string>& notes = examination_.notes;
     if (samples.checked > 0) {
@@ -102,6 +124,7 @@ class Investigation {
     const std::optional<std::vector<Finding>> findings = program_->sanitize();
     if (!findings) return;
     merge_findings(examination_.findings, *findings);
+    set_aside_other_kernels();
     notes.emplace_back(
         "compute-sanitizer checked the debug build. It does not see races in global memory, uninitialised variables or "
         "overflow.");
@@ -178,6 +201,8 @@ class Investigation {
   }
 
   bool try_launch(std::uint64_t number, bool needs_finding) {
+    const Trace& trace = (*examination_.runs)[examination_.divergence.sound_side()].trace;
+    if (number < trace.launches.size() && !is_selected(trace.kernel_of(number))) return false;
     if (tried_.size() == most_suspects || !tried_.insert(number).second) return false;
     step(fmt::format("recording launch {}", number + 1));
     if (!has_real_finding()) workers()->start_gpu();
@@ -206,6 +231,8 @@ class Investigation {
     if (is_open && dismissed(spares_the_device(examination_, [&] { return differing().empty(); }))) return;
     if (is_open && !examination_.divergence.exists()) learnt = learn_program(examination_, *program_, {lead_.findings});
     case_.fault = std::move(learnt.fault);
+    merge_findings(case_.fault.findings, set_aside_);
+    merge_findings(case_.fault.twin_findings, set_aside_);
     case_.repair = std::move(learnt.repair);
     examination_.notes.insert(examination_.notes.end(), failures_.begin(), failures_.end());
   }
@@ -224,6 +251,8 @@ class Investigation {
   std::unique_ptr<ProgramTestbed> program_;
   const OnStep& on_step_;
   std::shared_ptr<launch::LaunchWorkers> workers_;
+  std::regex selection_ = capture::pattern_of("--kernel", examination_.settings.kernel_pattern);
+  std::vector<Finding> set_aside_;  // In kernels that --kernel does not select.
   Lead lead_;
   std::optional<std::vector<std::uint64_t>> differing_;
   std::set<std::uint64_t> emulated_;  // Launches that the emulator is known to reach.

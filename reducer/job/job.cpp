@@ -1,6 +1,8 @@
 #include "reducer/job/job.h"
 
+#include "oracle/capture/recording.h"
 #include "oracle/launch/warm_up.h"
+#include "oracle/run/patterns.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/intake.h"
 #include "reducer/job/reduction.h"
@@ -9,7 +11,10 @@ namespace cushrink {
 namespace {
 
 JobOptions settled(JobOptions options) {
+  // Wrong names and patterns are refused before anything is built.
   passes_without(options.removed_passes);
+  shows_failure("", options.settings.failure_pattern);
+  capture::pattern_of("--kernel", options.settings.kernel_pattern);
   options.settings = resolve(options.settings);
   return options;
 }

@@ -1,6 +1,7 @@
 #include "source/clang/frontend.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -25,6 +26,7 @@ constexpr std::size_t kept_setups = 6;
 
 // Clang knows __managed__ only in HIP, and has `min` and `max` only for the device.
 constexpr const char* what_nvcc_adds = R"(#define __managed__ __device__
+#define __unshared __attribute__((unused))
 template <class A, class B> __host__ auto min(A a, B b) -> decltype(a * b);
 template <class A, class B> __host__ auto max(A a, B b) -> decltype(a * b);
 )";
@@ -68,6 +70,11 @@ class ErrorCounter final : public clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level >= clang::DiagnosticsEngine::Error) worst = std::max(worst, Errors::some);
     if (level == clang::DiagnosticsEngine::Fatal) worst = Errors::fatal;
+    if (diagnostic.getID() == clang::diag::err_shared_var_init) {
+      const clang::SourceManager& sources = diagnostic.getSourceManager();
+      const auto [file, offset] = sources.getDecomposedExpansionLoc(diagnostic.getLocation());
+      if (file == sources.getMainFileID()) constructed_shared.push_back(offset);
+    }
     const char* const log_name = std::getenv("CUSHRINK_CLANG_ERRORS");
     if (log_name == nullptr) return;
     std::error_code error;
@@ -80,6 +87,7 @@ class ErrorCounter final : public clang::DiagnosticConsumer {
   }
 
   Errors worst = Errors::none;
+  std::vector<unsigned> constructed_shared;  // Where the names of `__shared__` objects with constructors stand.
 };
 
 // What can be reused between texts: the driver's work and the compiled headers.
@@ -163,9 +171,7 @@ class VisitAction final : public clang::ASTFrontendAction {
   const Visit& visit_;
 };
 
-}  // namespace
-
-Errors run_action(clang::FrontendAction& action, const Reading& reading) {
+Errors run_action(clang::FrontendAction& action, const Reading& reading, ErrorCounter& errors) {
   const Prelude prelude(reading.text);
   const Setup& setup = setup_for(reading, prelude);
   if (!setup.invocation) return Errors::fatal;
@@ -185,7 +191,6 @@ Errors run_action(clang::FrontendAction& action, const Reading& reading) {
     preprocessor.addRemappedFile(name, buffer.get());
   }
 
-  ErrorCounter errors;
   clang::CompilerInstance compiler(invocation);
   compiler.createVirtualFileSystem(files, &errors);
   compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
@@ -193,9 +198,35 @@ Errors run_action(clang::FrontendAction& action, const Reading& reading) {
   return errors.worst;
 }
 
+// nvcc ignores the constructor of a `__shared__` object, and Clang drops the object with all its uses. A word of the
+// same length makes it a local variable, so that no offset moves.
+std::string with_objects_unshared(std::string text, const std::vector<unsigned>& names) {
+  const std::string_view keyword = "__shared__";
+  for (const unsigned name : names) {
+    const std::size_t at = text.rfind(keyword, name);
+    if (at != std::string::npos && text.find(';', at) > name) text.replace(at, keyword.size(), "__unshared");
+  }
+  return text;
+}
+
+}  // namespace
+
+Errors run_action(clang::FrontendAction& action, const Reading& reading) {
+  ErrorCounter errors;
+  return run_action(action, reading, errors);
+}
+
 Errors with_ast(const Reading& reading, const std::function<void(clang::ASTContext&)>& visit) {
-  VisitAction action(visit);
-  return run_action(action, reading);
+  ErrorCounter errors;
+  const VisitAction::Visit if_whole = [&](clang::ASTContext& context) {
+    if (errors.constructed_shared.empty()) visit(context);
+  };
+  VisitAction first(if_whole);
+  const Errors worst = run_action(first, reading, errors);
+  if (errors.constructed_shared.empty()) return worst;
+  const std::string text = with_objects_unshared(reading.text, errors.constructed_shared);
+  VisitAction second(visit);
+  return run_action(second, {text, reading.dialect, reading.file_name, reading.flags});
 }
 
 }  // namespace cushrink

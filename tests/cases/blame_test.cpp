@@ -60,10 +60,8 @@ TEST_P(LongInnocent, DoesNotConvictTheCompiler) {
   Words words{"check", "app.cu", "--device", "emulator", "-j", "2"};
   words.insert(words.end(), innocent.options.begin(), innocent.options.end());
   const ProcessResult result = cushrink(words);
-  // What only the host makes up is no fault at all.
-  EXPECT_THAT(result.code, innocent.kernel == "*p += n;" && innocent.options.empty() ? ::testing::AnyOf(1, 1)
-                                                                                     : ::testing::AnyOf(0, 1))
-      << result.out << result.err;
+  const bool only_the_host_varies = innocent.kernel == "*p += n;" && innocent.options.empty();
+  EXPECT_TRUE(result.code == 1 || (result.code == 0 && !only_the_host_varies)) << result.out << result.err;
   EXPECT_THAT(result.out, ::testing::Not(::testing::ContainsRegex("Bug in the compiler|NVIDIA")));
 }
 

@@ -53,7 +53,6 @@ class EmulatorExecutor final : public Executor {
         budget_(request.budget),
         check_(request.check),
         options_(request.options),
-        shared_limit_(emulator::architecture_of(request.code.ptx).shared_bytes),
         device_(request.check, capacity) {
     device_.load(module_);
   }
@@ -123,7 +122,6 @@ class EmulatorExecutor final : public Executor {
   std::uint64_t budget_;
   bool check_;
   EmulatorOptions options_;
-  std::size_t shared_limit_;  // What cudaFuncSetAttribute can grant. A reproducer asks for what its launch needs.
   emulator::Device device_;
 };
 
