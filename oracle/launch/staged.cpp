@@ -31,6 +31,7 @@ Staged stage_candidate(LaunchWorkers& workers, Compiler compiler, const Source& 
     Bytes& bytes = launch.buffers[i].bytes;
     std::memcpy(bytes.data(), file->second.data(), std::min(bytes.size(), file->second.size()));
   }
+  launch.kernel = harness->kernel;
   launch.stack_limit = surroundings.stack_limit;
   launch.cluster = surroundings.cluster;
   launch.cooperative = surroundings.cooperative;

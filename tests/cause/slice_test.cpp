@@ -20,6 +20,12 @@ Slice slice_of(const std::string& text, const std::string& kernel = "_Z1kPi") {
   return slice_kernel(Source(text, "a.cu"), cuda(), kernel).value();
 }
 
+TEST(Slice, LeavesOutAKernelThatDeclaresTheSameSharedArray) {
+  const std::string kernel = "__global__ void k(int *p) { extern __shared__ int s[]; *p = *s; }\n";
+  EXPECT_EQ(slice_of("__global__ void other() { extern __shared__ int s[]; *s = 1; }\n" + kernel).source.text(),
+            kernel);
+}
+
 TEST(Slice, KeepsOnlyWhatTheKernelReaches) {
   const Slice slice = slice_of(R"(#include <cstdio>
 #define CHECK(x) (x)

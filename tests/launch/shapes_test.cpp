@@ -41,26 +41,30 @@ int main() {
 const std::string mirror =
     "\ns[threadIdx.x] = in[threadIdx.x];\nout[blockIdx.x * 64 + threadIdx.x] = s[63 - threadIdx.x];\n}";
 
-INSTANTIATE_TEST_SUITE_P(Long, LongShape,
-                         testing::ValuesIn<std::vector<Shape>>({
-                             {"DynamicSharedMemoryInATemplate",
-                              "template <class T> __global__ void k(const T *in, T *out) {\nextern __shared__ T s[];" +
-                                  mirror,
-                              "k<<<4, 64, 256>>>(in, out);"},
-                             {"ThousandsOfLaunches",
-                              "__global__ void count(int *out) { out[9]++; }\n__global__ void k(const int *in, int "
-                              "*out) {\n__shared__ int s[64];" +
-                                  mirror,
-                              "for (int i = 0; i < 3000; i++) count<<<1, 1>>>(out);\nk<<<4, 64>>>(in, out);"},
-                             {"BlocksOfTwoDimensionsAndDataForAFile", R"(__global__ void k(const int *in, int *out) {
+INSTANTIATE_TEST_SUITE_P(
+    Long, LongShape,
+    testing::ValuesIn<std::vector<Shape>>({
+        {"DynamicSharedMemoryInATemplate",
+         "template <class T> __global__ void k(const T *in, T *out) {\nextern __shared__ T s[];" + mirror,
+         "k<<<4, 64, 256>>>(in, out);"},
+        {"AnotherKernelThatTheSliceKeeps",
+         "__global__ void other(int *p) { *p = 1; }\n__global__ void k(const int *in, int *out) {\n"
+         "__shared__ int s[64];\nstatic_assert(sizeof(&other) == 8);" +
+             mirror},
+        {"ThousandsOfLaunches",
+         "__global__ void count(int *out) { out[9]++; }\n__global__ void k(const int *in, int "
+         "*out) {\n__shared__ int s[64];" +
+             mirror,
+         "for (int i = 0; i < 3000; i++) count<<<1, 1>>>(out);\nk<<<4, 64>>>(in, out);"},
+        {"BlocksOfTwoDimensionsAndDataForAFile", R"(__global__ void k(const int *in, int *out) {
 __shared__ int s[19][19];
 int sum = 0;
 for (int i = 0; i < 8; i++) sum += in[i * 361 + threadIdx.y * 19 + threadIdx.x];
 s[threadIdx.y][threadIdx.x] = sum;
 out[blockIdx.y * 361 + threadIdx.y * 19 + threadIdx.x] = s[threadIdx.x][threadIdx.y];
 })",
-                              "k<<<dim3(1, 2), dim3(19, 19)>>>(in, out);"},
-                             {"CubAndCooperativeGroups", R"(#include <cooperative_groups.h>
+         "k<<<dim3(1, 2), dim3(19, 19)>>>(in, out);"},
+        {"CubAndCooperativeGroups", R"(#include <cooperative_groups.h>
 #include <cub/block/block_reduce.cuh>
 __global__ void k(const int *in, int *out) {
 __shared__ cub::BlockReduce<int, 64>::TempStorage storage;
@@ -70,20 +74,20 @@ const int sum = cub::BlockReduce<int, 64>(storage).Sum(in[rank]);
 if (rank == 0) total = sum;
 out[blockIdx.x * 64 + rank] = total;
 })"},
-                             {"AFaultInBothBuilds", R"(__global__ void k(const int *in, int *out) {
+        {"AFaultInBothBuilds", R"(__global__ void k(const int *in, int *out) {
 __shared__ const int *s[64];
 s[threadIdx.x] = in + threadIdx.x;
 out[blockIdx.x * 64 + threadIdx.x] = *s[63 - threadIdx.x];
 })"},
-                             {"SharedObjectsWithConstructors", R"(struct Cell {
+        {"SharedObjectsWithConstructors", R"(struct Cell {
   int value;
   __device__ Cell(int given = 0) : value(given) {}
   __device__ operator int() const { return value; }
 };
 __global__ void k(const int *in, int *out) {
 __shared__ Cell s[64];)" + mirror},
-                         }),
-                         testing::PrintToStringParamName());
+    }),
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace cushrink::launch

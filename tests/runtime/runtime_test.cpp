@@ -5,6 +5,7 @@
 #include "helpers/programs.h"
 #include "oracle/launch/recording.h"
 #include "oracle/run/run.h"
+#include "oracle/run/stepping.h"
 #include "oracle/toolchain/toolkit.h"
 
 namespace cushrink {
@@ -22,13 +23,9 @@ void expect_the_one_differing_launch(const Settings& settings) {
   const Examination examination = examine(testing::sample("tests/runtime/samples/chain.cu"), settings);
   EXPECT_EQ(examination.debug.output, "9000\n");
   EXPECT_EQ(examination.release.output, "9001\n");
-  std::vector<Launch> launches;
-  record_suspects(examination, [&](Launch launch) {
-    launches.push_back(std::move(launch));
-    return false;
-  });
+  const std::vector<std::uint64_t> launches = differing_launches(examination);
   ASSERT_EQ(launches.size(), 1);
-  const Launch& launch = launches.front();
+  const Launch launch = record_launch(examination, launches.front()).value_or(Launch{});
   EXPECT_THAT(launch.kernel, HasSubstr("advance"));
   EXPECT_EQ(launch.block.x, 4);
   ASSERT_EQ(launch.parameters.size(), 3);

@@ -79,8 +79,10 @@ TEST(ExclusiveGpu, GivesProgramsAndWorkersTurns) {
 
   const std::vector<std::string> jobs{"program", "echo", "retire", "echo", "program", "crash", "program", "echo"};
   const auto use = [&](const std::string& job) {
-    if (job == "program") return gpu.run(on_gpu({"sleep", "0.02"})).succeeded();
-    return (gpu.ask(worker, job, Seconds(60)).end == WorkerPool::Reply::End::answered) == (job != "crash");
+    if (job != "program")
+      return (gpu.ask(worker, job, Seconds(60)).end == WorkerPool::Reply::End::answered) == (job != "crash");
+    const auto turn = gpu.take_turn();
+    return run(on_gpu({"sleep", "0.02"})).succeeded();
   };
   for (const auto& task : start_each(jobs, use)) EXPECT_TRUE(task.get());
   for (const std::string& job : jobs) EXPECT_TRUE(use(job)) << job;

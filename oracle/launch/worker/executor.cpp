@@ -44,15 +44,23 @@ std::uint64_t place(Executor& executor, const emulator::Module& module, const Bu
   return 0;
 }
 
+std::string bare_name(const std::string& kernel) {
+  const std::string name = name_without_parameters(kernel);
+  const std::string qualified = name.substr(0, name.find('<'));
+  return qualified.substr(qualified.find_last_of(": ") + 1);
+}
+
 const emulator::Kernel* kernel_under_test(const emulator::Module& module, const Launch& launch) {
   std::vector<const emulator::Kernel*> kernels;
   for (const emulator::Kernel& kernel : module.kernels()) {
     // CUB's headers bring an empty kernel of their own.
     if (kernel.name != stage_kernel && kernel.name.find("EmptyKernel") == std::string::npos) kernels.push_back(&kernel);
   }
-  if (kernels.size() > 1) {
-    const std::string wanted = readable_name(launch.kernel);
-    std::erase_if(kernels, [&](const emulator::Kernel* kernel) { return readable_name(kernel->name) != wanted; });
+  // A launch that a candidate's `main` made knows its kernel only as the source spells it.
+  for (const auto name_of : {bare_name, readable_name}) {
+    if (kernels.size() < 2) break;
+    const std::string wanted = name_of(launch.kernel);
+    std::erase_if(kernels, [&](const emulator::Kernel* kernel) { return name_of(kernel->name) != wanted; });
   }
   const emulator::Kernel* found = kernels.size() == 1 ? kernels.front() : nullptr;
   const bool fits =

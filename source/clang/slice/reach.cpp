@@ -80,7 +80,10 @@ void Reach::follow(Decl& declaration) {
     keep_overlapping(parts_, {*offset, *offset + 1}, false);
   }
   if (!isa<clang::NamespaceDecl>(declaration)) {
-    for (Decl* other : declaration.redecls()) add(other);
+    // Two kernels that each declare the same `extern __shared__` array do not need each other.
+    for (Decl* other : declaration.redecls()) {
+      if (!other->isLocalExternDecl()) add(other);
+    }
   }
   add(dyn_cast<clang::TagDecl>(declaration.getDeclContext()));
   add(declaration.getDescribedTemplate());
