@@ -72,6 +72,31 @@ bool take_turn(Launch& launch, Warp& warp) {
   return !spun;
 }
 
+// A wild access may come of a race, which shows only once the block's other warps have done their part.
+void let_others_catch_up(Launch& launch, const Warp& faulted) {
+  const std::size_t printed = launch.result.printed.size();
+  for (Warp& warp : faulted.block->warps) {
+    try {
+      for (unsigned turn = 0; &warp != &faulted && turn < patience_turns; ++turn) {
+        if (warp.alive == 0 || warp.at_barrier || !take_turn(launch, warp)) break;
+      }
+    } catch (const Halt&) {
+      continue;
+    }
+  }
+  launch.result.printed.resize(printed);
+}
+
+bool take_checked_turn(Launch& launch, Warp& warp) {
+  try {
+    return take_turn(launch, warp);
+  } catch (const Halt& halt) {
+    const bool is_wild = halt.status == Status::illegal_address || halt.status == Status::misaligned_address;
+    if (is_wild && launch.check) let_others_catch_up(launch, warp);
+    throw;
+  }
+}
+
 // False if its warps only spun, and may be waiting for another cluster.
 bool take_turns(Launch& launch, Cluster& cluster) {
   const auto in_order = [&](auto& all, std::size_t i) -> auto& {
@@ -88,7 +113,7 @@ bool take_turns(Launch& launch, Cluster& cluster) {
       Warp& warp = in_order(block.warps, i);
       if (warp.alive == 0 || warp.at_barrier) continue;
       ran = true;
-      progressed |= take_turn(launch, warp);
+      progressed |= take_checked_turn(launch, warp);
       all_blocked &= is_blocked(warp);
       if (warp.alive != 0) continue;
       finish_copies(warp);

@@ -57,8 +57,9 @@ void cut_at_reach(Launch& launch, const Outcome& outcome) {
     std::size_t size = std::max<std::size_t>(outcome.reach[i], 1);
     for (const std::span<const std::byte> parameter : launch.parameters) {
       for (std::size_t at = 0; at + 8 <= parameter.size(); at += 8) {
-        const std::uint64_t offset = launch::load_bits(parameter.subspan(at, 8)) - buffer.address;
-        if (offset <= buffer.bytes.size()) size = std::max(size, offset);
+        const std::uint64_t pointer = launch::load_bits(parameter.subspan(at, 8));
+        if (std::ranges::count(launch.buffers, pointer, &Buffer::address) > 0) continue;
+        if (pointer - buffer.address <= buffer.bytes.size()) size = std::max(size, pointer - buffer.address);
       }
     }
     buffer.bytes.resize(std::min(buffer.bytes.size(), (size + 15) / 16 * 16));

@@ -112,7 +112,7 @@ class Reader {
       edit_ += Edit::replace(span(first, comma + 1), "(void)sizeof(" + name + "), cushrink_to_symbol(");
     } else if (const std::size_t open = find(first, {"<<<", ";"}); open < semicolon) {
       const std::size_t close = find(open, {">>>"});
-      if (open == first || close > semicolon) return false;
+      if (open == first || close > semicolon || !spells(close + 1, {"("})) return false;
       harness_.kernel = text(span(first, open));
       harness_.launch = span(first, semicolon + 1);
       edit_ += Edit::replace(span(first, open + 1), "cushrink_shape(");

@@ -62,7 +62,13 @@ void merge_findings(std::vector<Finding>& known, std::vector<Finding> more) {
                       finding.same_value);
   };
   for (Finding& finding : more) {
-    if (std::ranges::count(known, key(finding), key) == 0) known.push_back(std::move(finding));
+    const auto same = std::ranges::find(known, key(finding), key);
+    if (same == known.end()) {
+      known.push_back(std::move(finding));
+    } else if (finding.relation > same->relation && finding.view == same->view) {
+      // What is a race between lanes in a small launch is one between warps in a large one.
+      *same = std::move(finding);
+    }
   }
 }
 

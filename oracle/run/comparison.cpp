@@ -48,7 +48,7 @@ std::optional<Divergence> compare_failures(const Both<Run>& runs, Kind kind,
 Divergence compare_by_pattern(const Both<Run>& runs, const std::string& pattern) {
   const auto fails = [&](const Run& run) { return shows_failure(run.output, pattern); };
   const std::optional<Side> failing = only_side(runs, fails);
-  if (!failing) return {.both_fail = fails(runs.debug)};
+  if (!failing) return {};
   return {.kind = Kind::output,
           .failing = failing,
           .summary = fmt::format("Only the {} build prints a line that matches --fails-with.", side_name(*failing))};
@@ -104,7 +104,7 @@ Divergence Comparison::judge(const Both<Run>& runs) const {
     divergence.only_rounding = !first_difference(runs.debug.output, runs.release.output, baseline_.noise, lenient);
   }
   const auto fails = [](const Run& run) { return run.hangs() || run.trace.fault; };
-  divergence.both_fail |= fails(runs.debug) && fails(runs.release);
+  divergence.both_fail = fails(runs.debug) && fails(runs.release);
   return divergence;
 }
 

@@ -150,7 +150,10 @@ void examine_runs(Examination& examination, ProgramTestbed& testbed) {
   Divergence& divergence = examination.divergence;
   if (!examination.skimmed) divergence = comparison.divergence();
   rank_findings(examination, {});
-  if (!divergence.exists()) divergence.summary = agreement(examination, comparison);
+  if (!divergence.exists()) {
+    divergence.summary = agreement(examination, comparison);
+    divergence.both_fail |= shows_failure(examination.runs->debug.output, examination.settings.failure_pattern);
+  }
   examination.baseline.noise.guesses_timings = !divergence.only_timings;
   if (!examination.skimmed) add_notes(examination, comparison);
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());

@@ -11,7 +11,7 @@ using nlohmann::json;
 using Words = std::vector<std::string>;
 
 Divergence symptom_in(const json& old, const char* error) {
-  return {.kind = old.at("kind"), .failing = old.value("failing", json()), .cuda_error = old.at(error)};
+  return {.kind = old.at("kind"), .failing = old.value("failing", std::optional<Side>()), .cuda_error = old.at(error)};
 }
 
 Cure cure_named(const Words& flags) {
@@ -32,7 +32,7 @@ void leave_other_cures_open(Fault& fault) {
 json launch_in(const json& old, bool on_gpu) {
   const bool emulated = old.at("emulated");
   Fault fault{.symptom = symptom_in(old.at("symptom"), "error"),
-              .finding = old.value("kept", json()),
+              .finding = old.value("kept", std::optional<Finding>()),
               .findings = old.at("findings"),
               .ignores_warnings = !old.at("warnings").empty(),
               .recursion_ends = old.value("recursion_ends", false),

@@ -24,11 +24,16 @@ using Arguments = std::vector<std::string>;
 // Each holds tens of megabytes.
 constexpr std::size_t kept_setups = 6;
 
-// Clang knows __managed__ only in HIP, and has `min` and `max` only for the device.
+// Clang knows __managed__ only in HIP, has `min` and `max` only for the device, and lacks some cache hints.
 constexpr const char* what_nvcc_adds = R"(#define __managed__ __device__
 #define __unshared __attribute__((unused))
 template <class A, class B> __host__ auto min(A a, B b) -> decltype(a * b);
 template <class A, class B> __host__ auto max(A a, B b) -> decltype(a * b);
+template <class T> __device__ T __ldca(const T *from) { return *from; }
+template <class T> __device__ T __ldlu(const T *from) { return *from; }
+template <class T, class V> __device__ void __stcs(T *to, V value) { *to = value; }
+template <class T, class V> __device__ void __stcg(T *to, V value) { *to = value; }
+template <class T, class V> __device__ void __stwb(T *to, V value) { *to = value; }
 )";
 
 Arguments language_arguments(const Dialect& dialect) {
@@ -216,17 +221,16 @@ Errors run_action(clang::FrontendAction& action, const Reading& reading) {
   return run_action(action, reading, errors);
 }
 
-Errors with_ast(const Reading& reading, const std::function<void(clang::ASTContext&)>& visit) {
+Errors read_leniently(const std::function<std::unique_ptr<clang::FrontendAction>()>& make, const Reading& reading) {
   ErrorCounter errors;
-  const VisitAction::Visit if_whole = [&](clang::ASTContext& context) {
-    if (errors.constructed_shared.empty()) visit(context);
-  };
-  VisitAction first(if_whole);
-  const Errors worst = run_action(first, reading, errors);
+  const Errors worst = run_action(*make(), reading, errors);
   if (errors.constructed_shared.empty()) return worst;
   const std::string text = with_objects_unshared(reading.text, errors.constructed_shared);
-  VisitAction second(visit);
-  return run_action(second, {text, reading.dialect, reading.file_name, reading.flags});
+  return run_action(*make(), {text, reading.dialect, reading.file_name, reading.flags});
+}
+
+Errors with_ast(const Reading& reading, const std::function<void(clang::ASTContext&)>& visit) {
+  return read_leniently([&] { return std::make_unique<VisitAction>(visit); }, reading);
 }
 
 }  // namespace cushrink

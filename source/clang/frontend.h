@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,12 @@ enum class Errors { none, some, fatal };
 // offsets stay those of the text, but macros defined there belong to another file.
 Errors run_action(clang::FrontendAction& action, const Reading& reading);
 
-// Calls `visit` with the finished tree, errors or not. `getTranslationUnitDecl()->noload_decls()` lists the text's
-// declarations without loading those of the kept headers, which is slow.
+// The same, for an action that only looks at the tree. If the text has something that only nvcc allows, a second action
+// runs on an amended text with the same offsets, and its result is the one that counts.
+Errors read_leniently(const std::function<std::unique_ptr<clang::FrontendAction>()>& make, const Reading& reading);
+
+// Reads leniently, and calls `visit` with each finished tree, errors or not. `getTranslationUnitDecl()->noload_decls()`
+// lists the text's declarations without loading those of the kept headers, which is slow.
 Errors with_ast(const Reading& reading, const std::function<void(clang::ASTContext&)>& visit);
 
 }  // namespace cushrink

@@ -46,9 +46,9 @@ TEST_F(KernelSource, InlinesWhatTheKernelUsesOfALibrary) {
   EXPECT_THAT(text, Not(HasSubstr("return 4")));
 }
 
-TEST_F(KernelSource, KeepsAMacroOfTheLibraryThatTheKernelOnlyTests) {
+TEST_F(KernelSource, FollowsAMacroOfTheLibraryThatTheKernelOnlyTests) {
   EXPECT_THAT(cut("_Z1kPi", "#define FAST 1\n", "__global__ void k(int *p) {\n#ifdef FAST\n*p = 1;\n#endif\n}\n"),
-              HasSubstr("#define FAST 1"));
+              ::testing::AllOf(HasSubstr("*p = 1;"), Not(HasSubstr("#ifdef"))));
 }
 
 TEST_F(KernelSource, TracesAStringToItsLinesOfPython) {

@@ -92,7 +92,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"order-of-locals",
          "volatile int a = n;\nvolatile char b[40] = {1};\nvolatile double c = n;\n*p = (&a < (volatile int *)&c) + 2 "
          "* (b < (volatile char *)&a);"},
-        {"known-constant", "int x = 3;\n*p = __builtin_constant_p(x);"},
+        {"is-local", "int x = 3;\n*p = __isLocal(&x);"},
         {"nan-bits", "float zero = 0;\n*p = __float_as_uint(zero / zero);"},
         {"folded-function",
          "float x = 0.7f;\n*p = __float_as_uint(__expf(x) + __sinf(x) + __fdividef(1, x) + rsqrtf(x));"},

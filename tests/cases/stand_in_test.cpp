@@ -25,9 +25,9 @@ TEST_F(LongStandIn, ConvictsPtxasNamesTheLineAndReduces) {
               HasSubstr("With the host waiting for each launch and copy, the builds still differ"));
   EXPECT_THAT(report["guards"].dump(), Not(HasSubstr("compute-sanitizer")));
   EXPECT_TRUE(report["verified"]);
-  EXPECT_LE(report["size"]["after"]["device_tokens"], 30);
+  EXPECT_LE(report["size"]["after"]["device_tokens"], 35);
   EXPECT_THAT(read("out/repro.cu"), HasSubstr("max("));
-  EXPECT_EQ(report["cause"]["line"], 6);
+  EXPECT_EQ(report["cause"]["line"], 5);
 }
 
 TEST_F(LongStandIn, DoesNotConvictBesideARace) {

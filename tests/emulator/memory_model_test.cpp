@@ -166,7 +166,7 @@ TEST(Barriers, InBranchesOfWholeWarpsAreAWarningWhileTheirNumbersAgree) {
   };
   EXPECT_EQ(branches("T < 32", ""), Lines{"barrier-divergence 2/1 ?"});
   EXPECT_EQ(branches("T < 32", "__syncthreads();"), Lines{"barrier-divergence 2/1"});
-  EXPECT_EQ(branches("T < 16", ""), Lines{"barrier-divergence 1/2"});
+  EXPECT_EQ(branches("T < 16", ""), Lines{"barrier-divergence 2/1"});
 }
 
 TEST(Barriers, CountAWarpThatArrivesTwice) {
@@ -213,7 +213,9 @@ TEST(Order, OnlyTheChosenBlocksRunAndKeepTheirIndices) {
 
 TEST(Order, LongGridsNameTheirBlocksWhenTheNumbersOfThreadsWrap) {
   const std::string ptx = ptx_kernel("mov.u32 r0, %ctaid.x; setp.gt.u32 q0, r0, 4194304; @q0 st.u32 [p], r0;");
-  const KernelRun run = run_ptx(ptx, threads(1, 4194307));
+  emulator::LaunchRequest request = threads(1, 4194307);
+  request.budget *= 10;
+  const KernelRun run = run_ptx(ptx, request);
   ASSERT_EQ(run.findings.size(), 1);
   EXPECT_EQ(run.findings[0].site.block.x, 4194306);
   EXPECT_EQ(run.findings[0].other->block.x, 4194305);

@@ -43,8 +43,9 @@ TEST(Noise, MasksTheRestOfALineAfterAChangingWord) {
   EXPECT_TRUE(differ("folder: p\nok\n", "folder: p\nbad\n", other_data, noise));
 }
 
-TEST(Noise, PassesOverACoarseTimingButNotAResultInSeconds) {
-  EXPECT_FALSE(differ("took 0.00 s\n", "took 0.03 s\n", other_data));
+TEST(Noise, PassesOverATimingOnlyIfTheDataIsTheSame) {
+  EXPECT_FALSE(differ("took 0.00 s\n", "took 0.03 s\n", {.same_data = true, .reads_clock = true}));
+  EXPECT_TRUE(first_difference("took 0.00 s\n", "took 0.03 s\n", {}, other_data).value().only_timings);
   EXPECT_TRUE(differ("fall time 3.217 s\n", "fall time 3.519 s\n", other_data));
   EXPECT_TRUE(differ("delay 12 ms\n", "delay 14 ms\n", {}));
   EXPECT_TRUE(differ("full after 20 hours\n", "full after 24 hours\n", other_data));

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "oracle/toolchain/settings.h"
 #include "oracle/toolchain/toolkit.h"
 #include "source/sanitize.h"
@@ -36,7 +38,6 @@ TEST(Toolkit, LetsClangReadTheHeadersOfACondaEnvironment) {
   const std::optional<std::string> ptx = compile_sanitized(R"(#include <of_the_host.h>
 #include <vector>
 #include <array>
-#include <nlohmann/json.hpp>
 __global__ void k(int *p) { *p += ANSWER + __popc(*p); })",
                                                            "a.cu", toolkit(lay_out_as_conda(prefix.path())).dialect());
   EXPECT_THAT(ptx, ::testing::Optional(::testing::HasSubstr("__ubsan_handle_add_overflow")));

@@ -1,11 +1,14 @@
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "launch/fast_path.h"
 #include "oracle/launch/bytes.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/front_parts.h"
+#include "oracle/launch/isolate/strip_includes.h"
 #include "oracle/subjects/investigation.h"
 #include "oracle/toolchain/nvrtc_options.h"
+#include "source/slice.h"
 
 namespace cushrink::launch {
 namespace {
@@ -200,6 +203,19 @@ int main() {
   EXPECT_EQ(start_of(investigated).subject->name(), "program");
 }
 
+TEST(StripIncludes, GivesNvrtcTheSmallHeadersBehindThoseThatItRefuses) {
+  const Settings settings = settings_for(DeviceChoice::emulator);
+  LaunchWorkers workers(settings);
+  const Source program(R"(#include <iostream>
+#include <cub/cub.cuh>
+__global__ void k(int *p) { *p = (uint)sizeof(cub::WarpReduce<int>); })",
+                       "a.cu");
+  const auto light = strip_includes(workers, slice_kernel(program, dialect_of(settings), "_Z1kPi").value());
+  ASSERT_TRUE(light);
+  EXPECT_THAT(light->slice.source.text(), HasSubstr("#include <cub/warp/warp_reduce.cuh>\n"));
+  EXPECT_THAT(light->slice.source.text(), Not(HasSubstr("cub.cuh")));
+}
+
 TEST(Harness, ReadsTheStoresAndTheLaunch) {
   const std::string text = R"(template <class T> __global__ void k(T *a, T *b) {}
 int main() {
@@ -219,6 +235,7 @@ int main() {
   EXPECT_EQ(harness.stores[2].name, "ns::v");
   EXPECT_FALSE(read_harness("int main() { k<<<1, 1>>>(); k<<<1, 1>>>(); }"));
   EXPECT_FALSE(read_harness("int main() { k<<<1, 1>>>("));
+  EXPECT_FALSE(read_harness("int main() { k<<<1, 1>>>; }"));
   EXPECT_FALSE(read_harness(""));
 }
 
@@ -226,7 +243,6 @@ TEST(Nvrtc, TakesStandardIntegersBesideTheToolkitsHeaders) {
   const std::string text = R"(#include <cmath>
 #include <cstdint>
 #include <cooperative_groups.h>
-#include <fmt/ranges.h>
 __global__ void k(std::uint64_t *p) { *p = cooperative_groups::this_thread_block().thread_rank(); })";
   const Code code = LaunchWorkers(settings_for(DeviceChoice::emulator)).compile(Compiler::lenient_nvrtc, text, "k", {});
   EXPECT_TRUE(code.built) << code.log;

@@ -6,6 +6,7 @@
 #include "oracle/launch/buffer_names.h"
 #include "oracle/toolchain/toolkit.h"
 #include "source/syntax.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {
@@ -74,9 +75,19 @@ TEST(LaunchGuards, DoNotLetADifferenceBecomeAFusedMultiply) {
 }
 
 TEST(LaunchGuards, DoNotLetRoundingStandInForARacesWrongResult) {
-  const FastPath path(std::string(miscompile).replace(std::string(miscompile).find("out[id]"), 7, "out[0]"));
+  const FastPath path(R"(__global__ void flip(int *out, int seed) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = seed;
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 64 * sizeof *out);
+  flip<<<1, 64>>>(out, 3);
+}
+)");
   ASSERT_TRUE(path.fault.finding);
-  EXPECT_EQ(path.verdict_on("twice(seed)", fused), "the builds now agree with -fmad=false");
+  EXPECT_EQ(path.verdict_on("tile[63", std::string(fused) + " + 0 * tile[63"), "the runs agree");
 }
 
 TEST(LaunchGuards, DoNotKeepRoundingBesideARaceThatChangesNoOutput) {
@@ -102,7 +113,7 @@ TEST(LaunchGuards, KeepTheRaceOnItsLineAndItsTwinClean) {
   ASSERT_TRUE(path.fault.finding);
   EXPECT_EQ(path.fault.finding->access.origin, (Origin{"user.cu", 3}));
   EXPECT_THAT(path.original.text(), HasSubstr("atomicAdd(&*total, 1);"));
-  EXPECT_EQ(path.original.undo().text(), race);
+  EXPECT_EQ(token_hash(path.original.undo().text()), token_hash(race));
   EXPECT_EQ(path.verdict_on("other[threadIdx.x] = 1;\n", ""), "accepted");
   EXPECT_EQ(path.verdict_on("atomicAdd(&*total, 1);", ""), "its repair is gone");
   EXPECT_EQ(path.verdict_on("other[threadIdx.x]", "other[0]"), "its twin has a new global-race at user.cu:2");

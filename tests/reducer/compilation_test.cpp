@@ -83,7 +83,7 @@ TEST(CompilationSubject, StartsFromTheKernelThatFails) {
       "{}\n",
       "a.cu");
   Examination examination = failing(source, Side::release, {refuse_doubles});
-  examination.release.ptx = ".visible .entry _Z1aPi(\n.visible .entry _Z1bPd(\n";
+  examination.release.ptx = ".visible .entry _Z1aPi() {}\n.visible .entry _Z1bPd() {}\n";
   EXPECT_EQ(token_hash(start_with_compilation(examination).source.text()),
             token_hash("__global__ void b(double *p) { *p += 1; }"));
 }

@@ -100,7 +100,7 @@ TEST(ReproducerFile, OnlyAWholeProgramTakesTheUsersArguments) {
   Report report = race();
   report.run_arguments = "512 < in.txt";
   EXPECT_THAT(reproducer_file(report), HasSubstr("./debug\n"));
-  report.subject = "program";
+  report.reproducer_takes_input = true;
   EXPECT_THAT(reproducer_file(report), HasSubstr("./debug 512 < in.txt\n"));
   report.divergence.kind = Divergence::Kind::compiler_crash;
   EXPECT_THAT(reproducer_file(report), StartsWith("// $ nvcc -G -c repro.cu\n"));

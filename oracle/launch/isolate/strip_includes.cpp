@@ -1,6 +1,10 @@
 #include "oracle/launch/isolate/strip_includes.h"
 
+#include <array>
+
+#include "oracle/launch/isolate/implied_includes.h"
 #include "oracle/launch/isolate/slice_edit.h"
+#include "oracle/toolchain/toolkit.h"
 #include "source/tokens.h"
 #include "support/parallel.h"
 
@@ -19,8 +23,12 @@ std::vector<Range> include_lines(const Source& source) {
 }
 
 std::optional<StrippedSlice> fastest_compiler(LaunchWorkers& workers, const Slice& slice) {
-  for (const Compiler compiler : {Compiler::minimal_nvrtc, Compiler::nvrtc, Compiler::lenient_nvrtc}) {
-    if (workers.compile(compiler, slice.source.text(), slice.name, {}).built) return StrippedSlice{slice, compiler};
+  static constexpr std::array compilers{Compiler::minimal_nvrtc, Compiler::nvrtc, Compiler::lenient_nvrtc};
+  const auto builds = start_each(compilers, [&](Compiler compiler) {
+    return workers.compile(compiler, slice.source.text(), slice.name, {}).built;
+  });
+  for (std::size_t i = 0; i < compilers.size(); i++) {
+    if (builds[i].get()) return StrippedSlice{slice, compilers[i]};
   }
   return std::nullopt;
 }
@@ -39,13 +47,15 @@ std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice&
   Edit all;
   for (const Range line : lines) all += Edit::remove(line);
   if (auto light = fastest_compiler(workers, edited(slice, all))) return light;
-  // Many a program gets these through a header that is only for the host.
-  const Edit basics = Edit::insert(0, "#include <cmath>\n#include <cstdint>\n");
-  if (auto light = fastest_compiler(workers, edited(slice, basics + all))) return light;
+  const std::string implied =
+      implied_includes(slice.source.text(), toolkit(workers.settings().release.nvcc).include_folder);
+  if (auto light =
+          implied.empty() ? std::nullopt : fastest_compiler(workers, edited(slice, Edit::insert(0, implied) + all)))
+    return light;
 
   const auto taken =
       start_each(lines, [&](Range line) { return nvrtc_takes(workers, std::string(slice.source.text(line))); });
-  Edit refused = basics;
+  Edit refused = Edit::insert(0, implied + "#include <cmath>\n#include <cstdint>\n");
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!taken[i].get()) refused += Edit::remove(lines[i]);
   }

@@ -41,6 +41,14 @@ constexpr const char* mathematics = R"(
 #define NAN __int_as_float(0x7fc00000)
 )";
 
+constexpr const char* orders = R"(
+#pragma once
+namespace std {
+template <class T> __device__ constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> __device__ constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+}
+)";
+
 std::map<std::string, std::string> make_headers() {
   std::map<std::string, std::string> headers;
   const auto add_c_header = [&](const std::string& name, const std::string& text) {
@@ -64,6 +72,8 @@ std::map<std::string, std::string> make_headers() {
   for (const char* name : {"array", "limits", "type_traits", "utility"}) {
     headers[name] = fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", name);
   }
+  headers["sys/types.h"] = "typedef unsigned short ushort;\ntypedef unsigned uint;\ntypedef unsigned long ulong;\n";
+  headers["algorithm"] = orders;
   return headers;
 }
 

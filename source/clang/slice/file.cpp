@@ -54,8 +54,8 @@ class FileAction final : public clang::ASTFrontendAction {
 }  // namespace
 
 void read_file_for_slicing(const Reading& reading, const std::function<void(const File&)>& use) {
-  FileAction action(std::make_unique<FileConsumer>(reading.text, use));
-  run_action(action, reading);
+  read_leniently([&] { return std::make_unique<FileAction>(std::make_unique<FileConsumer>(reading.text, use)); },
+                 reading);
 }
 
 }  // namespace cushrink

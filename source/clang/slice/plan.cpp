@@ -171,6 +171,7 @@ template <typename Find>
 std::string plan_slices(const ClangRequest& request, Find find) {
   std::vector<SlicePlan> plans;
   read_file_for_slicing({request.text, request.dialect}, [&](const File& file) {
+    plans.clear();
     for (FunctionDecl* entry : find(file)) {
       if (auto planned = plan(file, *entry)) plans.push_back(std::move(*planned));
     }

@@ -1,4 +1,5 @@
 // Its argument chooses what goes wrong, and in which build.
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -27,7 +28,7 @@ int main(int, char **argv) {
   cudaMalloc(&place, sizeof value);
   srand(time(nullptr));
   if (mood == "seeded") value = rand();
-  if (mood == "racy") value = getpid();
+  if (mood == "racy") value = syscall(SYS_getpid);
   if (mood == "wrong" || mood == "file") value += kRelease;
   put<<<1, mood == "launch" && !kRelease ? 2048 : 1>>>(mood == "fault" && kRelease ? nullptr : place, value, mood == "hang" && kRelease);
   cudaMemcpy(&value, place, sizeof value, cudaMemcpyDeviceToHost);
