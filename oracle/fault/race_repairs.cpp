@@ -50,7 +50,7 @@ Repair split_by(const NodeSet& writes, const std::string& call) {
   Edit edit;
   for (const Node* write : writes) {
     const Node* value = write->child(Role::right);
-    if (!value || !write->children.front()->type.is_arithmetic()) continue;
+    if (!value) continue;
     const Range statement = write->parent->range;
     edit += Edit::insert(statement.begin, Snippet("{ const auto loaded = ") + value->range + "; ") +
             Edit::insert(statement.begin, barrier + " ") + Edit::replace(value->range, "loaded") +

@@ -1,6 +1,6 @@
 #include "oracle/launch/kernel_code.h"
 
-#include "source/sanitize.h"
+#include "source/clang_builds.h"
 
 namespace cushrink::launch {
 

@@ -1,7 +1,7 @@
 #include "oracle/launch/warm_up.h"
 
 #include "oracle/launch/messages.h"
-#include "source/sanitize.h"
+#include "source/clang_builds.h"
 #include "source/slice.h"
 #include "source/syntax.h"
 

@@ -34,7 +34,7 @@ void repeat_runs(Comparison& comparison, const Settings& settings, const Task<Ch
     // The emulator's own results never vary, so a long run is repeated only for the noise.
     if (divergence.kind == Kind::hang && !settings.on_gpu()) return false;
     if (checking.is_done() && !checking.get().findings.empty()) return pairs < 2 && divergence.only_timings;
-    if (pairs < 2) return divergence.exists() || spent < Seconds(1);
+    if (pairs < 2 && divergence.exists()) return true;
     if (divergence.exists()) return divergence.rate < 1 && pairs < 30 && spent < Seconds(10);
     return pairs < 12 && spent < Seconds(3) && !checking.get().complete && checking.get().findings.empty();
   };

@@ -13,6 +13,7 @@
 #include "oracle/toolchain/gpu_stand_in.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "oracle/toolchain/toolkit.h"
+#include "source/clang_builds.h"
 #include "support/errors.h"
 #include "support/janitor.h"
 #include "support/text.h"
@@ -48,6 +49,14 @@ void remove_intermediates(const Executable& built) {
   for (const auto& entry : fs::directory_iterator(built.folder->path())) {
     if (entry.path() != built.program && entry.path() != built.ptx) fs::remove_all(entry.path());
   }
+}
+
+void take_program(Executable& built) {
+  using namespace std::string_view_literals;
+  built.program = *built.folder / "program";
+  built.prints_on_device = !built.ptx.empty() && contains_any(read_file(built.ptx), {"vprintf"});
+  built.reads_clock = contains_any(read_file(built.program), {"_clock3nowEv", "clock_gettime", "gettimeofday", "clock@",
+                                                              "cudaEventElapsedTime", "_wtime", "Wtime", "\0time@"sv});
 }
 
 }  // namespace
@@ -116,14 +125,7 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   refuse_broken_machine(built.compiler);
 
   built.ptx = kept_ptx(folder.path(), settings.architecture);
-  if (built.compiled() && links) {
-    built.program = folder / "program";
-    built.prints_on_device = !built.ptx.empty() && contains_any(read_file(built.ptx), {"vprintf"});
-    using namespace std::string_view_literals;
-    built.reads_clock =
-        contains_any(read_file(built.program), {"_clock3nowEv", "clock_gettime", "gettimeofday", "clock@",
-                                                "cudaEventElapsedTime", "_wtime", "Wtime", "\0time@"sv});
-  }
+  if (built.compiled() && links) take_program(built);
   remove_intermediates(built);
   if (has_gpu_stand_in() && !built.ptx.empty()) {
     built.stand_in_ptx = folder / "stand-in.ptx";
@@ -131,6 +133,27 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   }
   built.ptxas_log = folder / "ptxas.log";
   write_file(built.ptxas_log, built.compiler.err + built.compiler.out);
+  return built;
+}
+
+Executable build_likeness(const Source& source, const Settings& settings, Side side, Seconds time_limit) {
+  Executable built{std::make_shared<const ScratchFolder>()};
+  const ScratchFolder& folder = *built.folder;
+  const std::string name = file_name_for(source);
+  const Dialect dialect = dialect_of(settings, side);
+  const auto object = compile_host_code(source.text(), name, dialect, side == Side::release);
+  const auto ptx = object ? compile_device_code(source.text(), name, dialect) : std::nullopt;
+  if (!ptx) return {.compiler = {.code = 1, .err = "Clang refuses it"}};
+  write_file(folder / "program.o", *object);
+  write_file(built.ptx = folder / "program.ptx", *ptx);
+  write_file(built.ptxas_log = folder / "ptxas.log", "");
+  built.command = nvcc_flags(settings, side);
+  drop_runtime_choice(built.command);
+  built.command.insert(built.command.begin(),
+                       {settings.build(side).nvcc, "program.o", "-o", "program", "-cudart=shared", "--no-device-link"});
+  built.compiler = run({.arguments = built.command, .folder = folder.path(), .time_limit = time_limit});
+  refuse_broken_machine(built.compiler);
+  if (built.compiled()) take_program(built);
   return built;
 }
 

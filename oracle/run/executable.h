@@ -34,6 +34,10 @@ std::string file_name_for(const Source& source);
 // Throws EnvironmentError if the compiler fails for want of memory or disk space.
 Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit);
 
+// A likeness of that build by the warm Clang, in a fraction of nvcc's time. It runs only on the emulator, and of the
+// flags only those for the preprocessor and the linker count.
+Executable build_likeness(const Source& source, const Settings& settings, Side side, Seconds time_limit);
+
 // What the compiler says in its own name. The text of an ordinary diagnostic is left out, as the source can supply it.
 std::vector<std::string_view> own_words(std::string_view compiler_output);
 

@@ -5,7 +5,7 @@
 #include "emulator/runtime/protocol.h"
 #include "oracle/run/compute_sanitizer.h"
 #include "oracle/run/refusal.h"
-#include "source/sanitize.h"
+#include "source/clang_builds.h"
 #include "support/parallel.h"
 
 namespace cushrink {
@@ -14,6 +14,8 @@ namespace {
 // Beside a GPU the emulator gets about a second. The kernels that it does not reach are sampled.
 constexpr Limits beside_gpu{.seconds = 30, .instructions = 3'000'000, .host_bytes = std::size_t{16} << 30};
 constexpr int checker_slowdown = 4;
+// Of every limit, this much is for a busy machine to get the process going.
+constexpr double seconds_to_start = 4;
 // Clang's unoptimised, instrumented code takes this many instructions for one of nvcc's debug build, at most.
 constexpr int clang_cost = 4;
 constexpr int patience = 50;
@@ -51,11 +53,13 @@ bool survives_skimming(const Finding& finding, const Trace& trace) {
 
 }  // namespace
 
-ProgramTestbed::ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline)
+ProgramTestbed::ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline,
+                               bool likeness)
     : source_(std::move(source)),
       twin_(std::move(twin)),
       settings_(std::move(settings)),
-      baseline_(std::move(baseline)) {}
+      baseline_(std::move(baseline)),
+      likeness_(likeness) {}
 
 void ProgramTestbed::adopt(const Both<Executable>& executables) {
   for (const Side side : both_sides) executables_.get(Way{side}.build_key(), [&] { return executables[side]; });
@@ -65,13 +69,17 @@ void ProgramTestbed::adopt(const Both<Run>& runs) {
   for (const Side side : both_sides) runs_.get(plain_way(settings_, side).run_key(), [&] { return runs[side]; });
 }
 
+bool ProgramTestbed::takes_likeness(const Way& way) const {
+  return likeness_ && !way.on_gpu && way.flags.empty() && way.removed_flags.empty();
+}
+
 const Executable& ProgramTestbed::executable(const Way& way) {
   Way build = way;
   build.by_clang = false;
   if (way.roomy) build.source = with_large_stack(source_of(way), way.on_gpu);
-  return executables_.get(build.build_key(), [&] {
-    return build_executable(source_of(build), settings_for(build, settings_), way.side,
-                            Seconds(baseline_.compile_seconds));
+  return executables_.get(build.build_key() + (takes_likeness(way) ? " likeness" : ""), [&] {
+    const auto make = takes_likeness(way) ? build_likeness : build_executable;
+    return make(source_of(build), settings_for(build, settings_), way.side, Seconds(baseline_.compile_seconds));
   });
 }
 
@@ -99,10 +107,10 @@ Limits ProgramTestbed::limits_for(const Way& way) const {
     limits = {beside_gpu.seconds, std::max(beside_gpu.instructions, limits.instructions), limits.device_bytes,
               beside_gpu.host_bytes};
   } else if (way.checked) {
-    limits.seconds *= checker_slowdown;
+    limits.seconds += (checker_slowdown - 1) * std::max(0.0, limits.seconds - seconds_to_start);
     limits.host_bytes += 32 * limits.device_bytes;
   }
-  limits.instructions *= (way.by_clang ? clang_cost : 1) * (way.patient ? patience : 1);
+  limits.instructions *= (way.by_clang || takes_likeness(way) ? clang_cost : 1) * (way.patient ? patience : 1);
   return limits;
 }
 

@@ -9,7 +9,10 @@ namespace cushrink {
 // A whole program, built by nvcc and run in processes of its own.
 class ProgramTestbed final : public Testbed {
  public:
-  ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline);
+  // With `likeness`, the warm Clang builds whatever it can for the emulator. The verdict is then only a guess at
+  // nvcc's.
+  ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline,
+                 bool likeness = false);
 
   // These three are for before the testbed builds or runs with nvcc's code.
   void adopt(const Both<Executable>& executables);
@@ -34,6 +37,7 @@ class ProgramTestbed final : public Testbed {
  private:
   const Source& source_of(const Way& way) const { return way.source ? *way.source : source_; }
   const std::optional<std::string>& ptx_by_clang(const Way& way);
+  bool takes_likeness(const Way& way) const;
   Limits limits_for(const Way& way) const;
   std::optional<Run> run(const Way& way);
   std::optional<Run> next_run(const Way& way);
@@ -42,6 +46,7 @@ class ProgramTestbed final : public Testbed {
   std::optional<Source> twin_;
   Settings settings_;
   Baseline baseline_;
+  bool likeness_;
   Memo<std::string, Executable> executables_;
   Memo<std::string, std::optional<std::string>> clang_builds_;
   Memo<std::string, std::optional<Run>> runs_;

@@ -1,5 +1,8 @@
 #include "oracle/subjects/program_subject.h"
 
+#include <atomic>
+#include <bit>
+
 #include "oracle/fault/guards.h"
 #include "oracle/subjects/investigation.h"
 #include "oracle/subjects/launch_subject.h"
@@ -10,6 +13,14 @@
 namespace cushrink {
 namespace {
 
+// Clang's likeness of a program takes a fraction of nvcc's time, so it judges the candidates if it shows the fault too.
+// The guards always have nvcc's build.
+constexpr int objections_to_give_up_likeness = 8;
+
+Reproducer with_twin(const Source& candidate) {
+  return {candidate.undo(), candidate.can_undo() ? std::optional(candidate) : std::nullopt};
+}
+
 class ProgramSubject final : public CudaSubject {
  public:
   ProgramSubject(Settings settings, Fault fault, Baseline baseline)
@@ -18,23 +29,31 @@ class ProgramSubject final : public CudaSubject {
   std::string name() const override { return "program"; }
 
   Verdict judge(const Source& candidate) override {
+    if (likeness_serves_ && objections_ < objections_to_give_up_likeness) return judge_likeness(candidate);
     const std::shared_ptr<ProgramTestbed> testbed = testbed_of(candidate);
     Verdict verdict = guards_.quick(*testbed);
+    if (!verdict.interesting()) return verdict;
+    // What Clang refuses may be gone after some more steps.
+    if (guards_.fault().contrast != Contrast::builds_on_gpu && std::has_single_bit(++successes_) && !likeness_serves_)
+      likeness_serves_ = judge_likeness(candidate).interesting();
     const std::lock_guard lock(mutex_);
-    if (verdict.interesting()) accepted_ = {candidate, testbed};
+    accepted_ = {candidate, testbed};
     return verdict;
   }
 
-  Verdict guard(const Source& candidate) override { return guards_.thorough(*testbed_of(candidate)); }
+  Verdict guard(const Source& candidate) override {
+    Verdict verdict = guards_.thorough(*testbed_of(candidate));
+    if (!verdict.interesting() && likeness_serves_) objections_++;
+    return verdict;
+  }
+
   std::vector<std::string> guards() const override { return guards_.phrases(settings_); }
 
   nlohmann::json identity() const override {
     return {{"subject", name()}, {"fault", guards_.fault()}, {"baseline", baseline_}};
   }
 
-  Reproducer reproducer_of(const Source& candidate) override {
-    return {candidate.undo(), candidate.can_undo() ? std::optional(candidate) : std::nullopt};
-  }
+  Reproducer reproducer_of(const Source& candidate) override { return with_twin(candidate); }
   Settings settings_for(const Source& /*reproducer*/) const override { return settings_; }
   bool takes_input() const override { return true; }
   bool is_flaky() const override { return guards_.fault().symptom.rate < 1; }
@@ -71,17 +90,26 @@ class ProgramSubject final : public CudaSubject {
     return !is_for_host(fault.cure) && fault.cure != Cure::serialised && fault.cure != Cure::writable_symbol;
   }
 
+  Verdict judge_likeness(const Source& candidate) const {
+    const Reproducer both = with_twin(candidate);
+    ProgramTestbed testbed(both.source, both.twin, settings_, baseline_, true);
+    return guards_.quick(testbed);
+  }
+
   // The guards follow soon on a candidate that was accepted, and reuse its builds.
   std::shared_ptr<ProgramTestbed> testbed_of(const Source& candidate) {
     const std::lock_guard lock(mutex_);
     if (accepted_.second && &accepted_.first.text() == &candidate.text()) return accepted_.second;
-    const Reproducer both = reproducer_of(candidate);
+    const Reproducer both = with_twin(candidate);
     return std::make_shared<ProgramTestbed>(both.source, both.twin, settings_, baseline_);
   }
 
   Settings settings_;
   Baseline baseline_;
   Guards guards_;
+  std::atomic<unsigned> successes_ = 0;
+  std::atomic<bool> likeness_serves_ = false;
+  std::atomic<int> objections_ = 0;
   std::mutex mutex_;
   std::pair<Source, std::shared_ptr<ProgramTestbed>> accepted_;
 };

@@ -5,7 +5,7 @@
 
 namespace cushrink {
 
-// Judges a candidate by building all of it with nvcc and running it.
+// Judges a candidate by building all of it and running it.
 std::shared_ptr<CudaSubject> make_program_subject(const Settings& settings, Fault fault, Baseline baseline);
 
 std::shared_ptr<CudaSubject> restore_program_subject(const Settings& settings, const nlohmann::json& identity);

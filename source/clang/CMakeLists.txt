@@ -8,7 +8,7 @@ list(TRANSFORM clang_libraries REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
 list(JOIN clang_libraries "," clang_libraries)
 llvm_map_components_to_libnames(llvm_libraries
   Coverage FrontendDriver FrontendHLSL FrontendOpenMP LTO NVPTXCodeGen NVPTXDesc NVPTXInfo Option Passes Plugins
-  WindowsDriver)
+  WindowsDriver nativecodegen ${LLVM_NATIVE_ARCH}AsmParser)
 
 # See no_polly.cpp.
 set_property(TARGET LLVMExtensions PROPERTY INTERFACE_LINK_LIBRARIES LLVMSupport)
@@ -25,7 +25,7 @@ cushrink_private_file(cushrink-clang)
 file(GLOB slice_sources CONFIGURE_DEPENDS slice/*.cpp)
 file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.cpp)
 set_source_files_properties(${tree_sources} PROPERTIES UNITY_GROUP tree)
-set_source_files_properties(${slice_sources} sanitize.cpp PROPERTIES UNITY_GROUP slice)
+set_source_files_properties(${slice_sources} emit.cpp PROPERTIES UNITY_GROUP slice)
 set_target_properties(cushrink-clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 # Clang's own headers, but for those of processors that CUDA does not run on.

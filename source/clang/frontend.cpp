@@ -27,8 +27,8 @@ constexpr std::size_t kept_setups = 6;
 // Clang knows __managed__ only in HIP, has `min` and `max` only for the device, and lacks some cache hints.
 constexpr const char* what_nvcc_adds = R"(#define __managed__ __device__
 #define __unshared __attribute__((unused))
-template <class A, class B> __host__ auto min(A a, B b) -> decltype(a * b);
-template <class A, class B> __host__ auto max(A a, B b) -> decltype(a * b);
+template <class A, class B> __host__ auto min(A a, B b) -> decltype(a * b) { return b < a ? b : a; }
+template <class A, class B> __host__ auto max(A a, B b) -> decltype(a * b) { return a < b ? b : a; }
 template <class T> __device__ T __ldca(const T *from) { return *from; }
 template <class T> __device__ T __ldlu(const T *from) { return *from; }
 template <class T, class V> __device__ void __stcs(T *to, V value) { *to = value; }

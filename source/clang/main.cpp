@@ -10,10 +10,9 @@
 int main() {
   using namespace cushrink;
   const std::map<std::string, std::optional<std::string> (*)(const ClangRequest&)> answers = {
-      {"format", answer_format},
-      {"parse", answer_parse},
-      {"sanitize", answer_sanitize},
-      {"slice-functors", answer_slice_functors},
+      {"device-code", answer_device_code},   {"format", answer_format},
+      {"host-code", answer_host_code},       {"parse", answer_parse},
+      {"sanitize", answer_sanitize},         {"slice-functors", answer_slice_functors},
       {"slice-kernel", answer_slice_kernel},
   };
   const auto answer = [&](std::string_view bytes) {

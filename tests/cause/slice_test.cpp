@@ -4,8 +4,8 @@
 
 #include "helpers/paths.h"
 #include "oracle/toolchain/settings.h"
+#include "source/clang_builds.h"
 #include "source/kept_regions.h"
-#include "source/sanitize.h"
 #include "source/symbol_name.h"
 
 namespace cushrink {

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "oracle/toolchain/settings.h"
 #include "oracle/toolchain/toolkit.h"
-#include "source/sanitize.h"
+#include "source/clang_builds.h"
 #include "support/descriptor.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -25,10 +26,10 @@ fs::path lay_out_as_conda(const fs::path& prefix) {
     if (!name.string().starts_with("curand")) fs::create_symlink(entry.path(), target / "include" / name);
   }
   write_file(prefix / "include/of_the_host.h", "#define ANSWER 42\n");
-  write_file(prefix / "bin/nvcc.profile", "");
   const fs::path nvcc = prefix / "bin/nvcc";
-  write_file(nvcc, fmt::format("#!/bin/sh\n{} \"$@\" 2>&1 | grep -v /targets/ | tee /dev/stderr\n",
-                               shell_join({real.nvcc, "-isystem", prefix / "include"})));
+  // Its plan names the environment's folders.
+  write_file(nvcc, fmt::format("#!/bin/sh\n{} \"$@\" 2>&1 | sed 's|[^ \"]*/targets/[^/]*|{}|g' | tee /dev/stderr\n",
+                               shell_join({real.nvcc, "-isystem", prefix / "include"}), target.string()));
   fs::permissions(nvcc, fs::perms::owner_exec, fs::perm_options::add);
   return nvcc;
 }
@@ -37,7 +38,6 @@ TEST(Toolkit, LetsClangReadTheHeadersOfACondaEnvironment) {
   const ScratchFolder prefix;
   const std::optional<std::string> ptx = compile_sanitized(R"(#include <of_the_host.h>
 #include <vector>
-#include <array>
 __global__ void k(int *p) { *p += ANSWER + __popc(*p); })",
                                                            "a.cu", toolkit(lay_out_as_conda(prefix.path())).dialect());
   EXPECT_THAT(ptx, ::testing::Optional(::testing::HasSubstr("__ubsan_handle_add_overflow")));
