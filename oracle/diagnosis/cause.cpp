@@ -245,6 +245,7 @@ std::string both_sides_of(const Finding& finding) {
     case uninitialised_read:
       return here == there ? "" : fmt::format(" It is read at {} and used at {}.", here, there);
     default:
+      if (finding.relation == emulator::Finding::Relation::host) return fmt::format(" Its life ends at {}.", there);
       return here == there
                  ? ""
                  : fmt::format(" At {} is {}, and at {} is {}.", here, thread_of(one), there, thread_of(other));

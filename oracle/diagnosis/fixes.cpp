@@ -21,7 +21,7 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
   const std::optional<Finding>& finding = investigated.fault.finding;
   Way way = investigated.fault.way(finding ? finding->view : View::debug);
   way.source = changed;
-  way.skimmed = examination.skimmed;
+  way.skimmed = examination.is_skimmed();
   if (!program.built(way).succeeded) return false;
   const Testbed::Checked checked = program.check(way);
   if (examination.checked && checked.end != RunEnd::finished) return false;

@@ -38,6 +38,19 @@ std::vector<Repair> align(const Nodes& line) {
   return {{"Align the array", edit}};
 }
 
+// `static` would give every call the first call's value.
+std::vector<Repair> keep_alive(const Nodes& line) {
+  std::vector<Repair> repairs;
+  for (const Node* variable : variables_in(line)) {
+    if (!variable->is(Kind::variable) || variable->flags.is_static || variable->type.is_reference) continue;
+    const std::string copy = fmt::format(" auto &{0} = *new auto({0}_local);", variable->name);
+    repairs.push_back(
+        {"Keep " + variable->name + " alive on the heap",
+         Edit::insert(variable->name_range.end, "_local") + Edit::insert(variable->parent->range.end, copy)});
+  }
+  return repairs;
+}
+
 Edit cast(const Node& operand, const std::string& type) {
   return Edit::insert(operand.range.begin, "static_cast<" + type + ">(") + Edit::insert(operand.range.end, ")");
 }
@@ -97,6 +110,7 @@ std::vector<Repair> repairs_for(const Syntax& syntax, const Finding& finding, co
   if (is_race(finding.kind)) return race_repairs(syntax, finding, findings);
   const Nodes line = nodes_at(syntax, finding.access);
   if (finding.kind == FindingKind::uninitialised_read) return initialise(line);
+  if (finding.detail == emulator::Finding::Detail::dangling) return keep_alive(line);
   if (finding.kind == FindingKind::misaligned) return align(line);
   if (finding.kind == FindingKind::signed_overflow) return wrap_around(line);
   if (finding.kind == FindingKind::shift_out_of_range) return widen_shift(line);

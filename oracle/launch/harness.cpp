@@ -8,33 +8,34 @@
 namespace cushrink::launch {
 namespace {
 
-// The hooks are those of messages.h, and the kinds those of Element.
+// The hooks are those of messages.h, and the kinds those of Element. The names are reserved ones, since the user's
+// macros are in force.
 constexpr const char* prelude = R"(
 extern "C" __device__ void *cushrink_allocate(size_t, size_t, size_t, size_t);
 extern "C" __device__ void cushrink_configure(size_t, size_t, size_t, size_t, size_t, size_t, size_t);
 extern "C" __device__ void *cushrink_argument(size_t);
-template <int Kind, size_t Size> struct cushrink_is { enum { kind = Kind, size = Size }; };
-template <class T> struct cushrink_element : cushrink_is<0, 1> {};
-template <class T> struct cushrink_element<volatile T> : cushrink_element<T> {};
-#define CUSHRINK_IS(T, KIND) template <> struct cushrink_element<T> : cushrink_is<KIND, sizeof(T)> {};
-#define CUSHRINK_INTEGER(T) CUSHRINK_IS(signed T, 1) CUSHRINK_IS(unsigned T, 2)
+template <int __Kind, size_t __Size> struct cushrink_is { enum { __kind = __Kind, __size = __Size }; };
+template <class __T> struct cushrink_element : cushrink_is<0, 1> {};
+template <class __T> struct cushrink_element<volatile __T> : cushrink_element<__T> {};
+#define CUSHRINK_IS(__T, __KIND) template <> struct cushrink_element<__T> : cushrink_is<__KIND, sizeof(__T)> {};
+#define CUSHRINK_INTEGER(__T) CUSHRINK_IS(signed __T, 1) CUSHRINK_IS(unsigned __T, 2)
 CUSHRINK_INTEGER(char) CUSHRINK_INTEGER(short) CUSHRINK_INTEGER(int) CUSHRINK_INTEGER(long) CUSHRINK_INTEGER(long long)
 CUSHRINK_IS(char, 1) CUSHRINK_IS(float, 3) CUSHRINK_IS(double, 3) CUSHRINK_IS(bool, 4)
-template <bool Managed, class T> __device__ void cushrink_malloc(T **pointer, size_t size) {
-  *pointer = (T *)cushrink_allocate(size, Managed, cushrink_element<T>::kind, cushrink_element<T>::size);
+template <bool __Managed, class __T> __device__ void cushrink_malloc(__T **__pointer, size_t __size) {
+  *__pointer = (__T *)cushrink_allocate(__size, __Managed, cushrink_element<__T>::__kind, cushrink_element<__T>::__size);
 }
-template <class T> __device__ void cushrink_to_symbol(const T *from, size_t size) {
-  memcpy(cushrink_allocate(size, 1, 0, 1), from, size);
+template <class __T> __device__ void cushrink_to_symbol(const __T *__from, size_t __size) {
+  memcpy(cushrink_allocate(__size, 1, 0, 1), __from, __size);
 }
-template <class... Unused> __device__ void cushrink_shape(dim3 grid, dim3 block, size_t shared = 0) {
-  cushrink_configure(grid.x, grid.y, grid.z, block.x, block.y, block.z, shared);
+template <class... __Unused> __device__ void cushrink_shape(dim3 __grid, dim3 __block, size_t __bytes = 0) {
+  cushrink_configure(__grid.x, __grid.y, __grid.z, __block.x, __block.y, __block.z, __bytes);
 }
-template <class... Parameters> struct cushrink_call {
-  __device__ void operator()(const Parameters &...values) {
-    void *in_order[] = {nullptr, memcpy(cushrink_argument(sizeof values), &values, sizeof values)...};
+template <class... __Parameters> struct cushrink_call {
+  __device__ void operator()(const __Parameters &...__values) {
+    void *__in_order[] = {nullptr, memcpy(cushrink_argument(sizeof __values), &__values, sizeof __values)...};
   }
 };
-template <class... Parameters> __device__ cushrink_call<Parameters...> cushrink_launcher(void (*)(Parameters...));
+template <class... __Parameters> __device__ cushrink_call<__Parameters...> cushrink_launcher(void (*)(__Parameters...));
 extern "C" __global__ void cushrink_main)";
 
 class Reader {

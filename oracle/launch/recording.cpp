@@ -13,7 +13,7 @@ std::optional<Launch> record_launch(const Examination& examination, std::uint64_
                      examination.baseline.limits[side],
                      {{protocol::snapshot_variable, std::to_string(number)}}};
   if (emulated) request.limits = {};
-  if (examination.skimmed) skim(request);
+  if (examination.is_skimmed()) skim(request);
   request.limits.seconds += 60;
   const Run run = run_executable(examination.executables[side], examination.settings, request);
   const Trace::Snapshot& snapshot = run.trace.snapshot;

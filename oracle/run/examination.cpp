@@ -56,6 +56,7 @@ void refuse_what_cannot_run(const Both<Run>& runs, const Source& source, const S
 
 std::string agreement(const Examination& examination, const Comparison& comparison) {
   const Run& run = comparison.example().debug;
+  if (examination.cut_short) return "The builds were not compared, since the debug build did not run to its end.";
   if (run.hangs()) return fmt::format("Neither build ends: each had {}.", run.ending());
   if (const std::string& pattern = examination.settings.failure_pattern; !pattern.empty()) {
     return shows_failure(run.output, pattern) ? "Both builds print a line that matches --fails-with."
@@ -119,14 +120,21 @@ Check run_and_check(Examination& examination, Comparison& comparison, ProgramTes
   const auto start_check = [&] { return start([&] { return check_every_view(testbed); }); };
   // Beside a GPU the checker's caps are fixed, so it need not wait for the first runs.
   Task<Check> checking = settings.on_gpu() ? start_check() : Task<Check>();
-  std::vector<Finding> skimmed;
-  run_original(comparison, settings, [&] { return settings.on_gpu() || (skimmed = skim(testbed)).empty(); });
+  std::optional<Check> early;
+  run_original(comparison, settings, [&] {
+    if (!settings.on_gpu()) {
+      early = {.findings = skim(testbed),
+               .gaps = {"The program is too long for the emulator, so only the start of each kernel was checked."}};
+    } else if (std::ranges::any_of(checking.get().findings, is_grave)) {
+      early = checking.get();
+      early->gaps.emplace_back("The checker had a finding, so the program's long run was not waited for.");
+    }
+    if (early && early->findings.empty()) early.reset();
+    return !early;
+  });
   refuse_what_cannot_run(comparison.pairs().front(), examination.source, settings);
-  examination.skimmed = !skimmed.empty();
-  if (examination.skimmed) {
-    return {.findings = skimmed,
-            .gaps = {"The program is too long for the emulator, so only the start of each kernel was checked."}};
-  }
+  examination.cut_short = early.has_value();
+  if (early) return std::move(*early);
   if (!settings.on_gpu()) {
     testbed.set_baseline(comparison.baseline());
     checking = start_check();
@@ -148,14 +156,14 @@ void examine_runs(Examination& examination, ProgramTestbed& testbed) {
   for (const Side side : both_sides) examination.baseline.steady[side] = !comparison.varies(side);
 
   Divergence& divergence = examination.divergence;
-  if (!examination.skimmed) divergence = comparison.divergence();
+  if (!examination.cut_short) divergence = comparison.divergence();
   rank_findings(examination, {});
   if (!divergence.exists()) {
     divergence.summary = agreement(examination, comparison);
     divergence.both_fail |= shows_failure(examination.runs->debug.output, examination.settings.failure_pattern);
   }
   examination.baseline.noise.guesses_timings = !divergence.only_timings;
-  if (!examination.skimmed) add_notes(examination, comparison);
+  if (!examination.cut_short) add_notes(examination, comparison);
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());
   if (examination.runs->debug.hangs() && examination.runs->release.hangs() && examination.findings.empty()) {
     throw UsageError(divergence.summary + (examination.settings.on_gpu()

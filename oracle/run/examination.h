@@ -21,12 +21,14 @@ struct Examination {
   bool sanitized = false;
   RunEnd ending = RunEnd::unknown;
   std::optional<Side> refused;
-  bool skimmed = false;  // The program is too long for the emulator, and only the start of each kernel was run.
+  bool cut_short = false;  // The program is long, and the checker had a finding before it had ended.
 
   Both<Executable> executables;
   Baseline baseline;
   std::optional<Both<Run>> runs;  // A pair that shows the divergence, if any does. None if there is nothing to run.
 
+  // Only the start of each kernel was run.
+  bool is_skimmed() const { return cut_short && !settings.on_gpu(); }
   bool has_fault() const { return divergence.exists() || !findings.empty(); }
 };
 

@@ -50,17 +50,23 @@ void run_original(Comparison& comparison, const Settings& settings, const std::f
   }
   const Both<Run> first = for_both([&](Side side) { return comparison.run(side); });
 
-  if (first.debug.hangs() && (first.release.hangs() || first.debug.trace.out_of_budget) && !is_worth_waiting()) {
-    comparison.add(first);
-    return;
-  }
   // The emulator's time says nothing about a GPU's.
   const auto has_measure = [&](const Both<Run>& runs, Side side) {
     return !runs[other(side)].hangs() && !settings.emulator_is_reference;
   };
+  const auto longer_for = [&](Side side) {
+    return has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : longest_run;
+  };
+  const auto is_cut_short = [&](Side side) {
+    return was_cut_short(first[side], longer_for(side), baseline.limits[side]);
+  };
+  if (is_cut_short(Side::debug) && !is_worth_waiting()) {
+    comparison.add(first);
+    return;
+  }
   Both<Run> runs = for_both([&](Side side) {
-    Limits longer = has_measure(first, side) ? limits_after(first[other(side)], allowed_ratio(side)) : longest_run;
-    if (!was_cut_short(first[side], longer, baseline.limits[side])) return first[side];
+    if (!is_cut_short(side)) return first[side];
+    const Limits longer = longer_for(side);
     baseline.limits[side] = {std::clamp(longer.seconds, baseline.limits[side].seconds, longest_run.seconds),
                              longer.instructions};
     return comparison.run(side);

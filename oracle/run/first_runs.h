@@ -9,8 +9,8 @@ namespace cushrink {
 // Builds a program of which nothing is known yet. A build that takes far longer than the other one is cut off.
 Both<Executable> build_original(const Source& source, const Settings& settings);
 
-// The same for its first runs. Sets the comparison's caps from what they took. Where both runs are cut off,
-// `is_worth_waiting` is asked before they get minutes.
+// The same for its first runs. Sets the comparison's caps from what they took. Where the debug run is cut off,
+// `is_worth_waiting` is asked before it gets longer.
 void run_original(Comparison& comparison, const Settings& settings, const std::function<bool()>& is_worth_waiting);
 
 }  // namespace cushrink

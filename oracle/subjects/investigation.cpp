@@ -86,7 +86,7 @@ class Investigation {
 
   void refuse_empty_selection() const {
     const std::vector<std::string>& kernels = (*examination_.runs)[examination_.divergence.sound_side()].trace.kernels;
-    if (examination_.settings.kernel_pattern.empty() || examination_.skimmed) return;
+    if (examination_.settings.kernel_pattern.empty() || examination_.cut_short) return;
     if (std::ranges::none_of(kernels, [&](const std::string& kernel) { return is_selected(kernel); }))
       throw UsageError("the program launches no kernel that matches --kernel");
   }
@@ -209,7 +209,10 @@ class Investigation {
     std::optional<Launch> recorded = sampled_.contains(number)
                                          ? sampled_.at(number)
                                          : record_launch(examination_, number, emulated_.contains(number));
-    if (!recorded) return false;
+    if (!recorded) {
+      failures_.push_back(fmt::format("Launch {} could not be recorded.", number + 1));
+      return false;
+    }
     step(fmt::format("trying launch {} on its own", number + 1));
     launch::Isolation isolation =
         launch::isolate(workers(), examination_.source, std::move(*recorded), lead_,

@@ -92,7 +92,8 @@ Report check(const JobOptions& given, const Listener& listener) {
   Report report = first_report(options, taken);
   try {
     const auto listings = start_each(std::span(both_sides), [&](Side side) {
-      return folder ? disassemble(examination.executables[side], examination.settings, side) : "";
+      return folder && investigated.has_fault() ? disassemble(examination.executables[side], examination.settings, side)
+                                                : "";
     });
     if (investigated.has_fault() && !taken.cause) {
       reporter.begin("diagnosing");

@@ -51,9 +51,8 @@ class CaseTest : public CommandLineTest {
     return report;
   }
 
-  // Reduces the file, and expects a verified reproducer whose twin is clean and only adds this statement.
-  nlohmann::json expect_reduction(const std::string& file, const std::string& statement, int most_lines,
-                                  const Words& options = {}) const {
+  // Reduces the file, and expects a fix for it and a verified reproducer with a twin.
+  nlohmann::json expect_twin(const std::string& file, int most_lines, const Words& options = {}) const {
     Words words{"reduce", file, "--json", "--device", "emulator", "-j", "2", "-o", "out"};
     // They make over half of all candidates, and gain the last few tokens.
     words.emplace_back(
@@ -66,7 +65,16 @@ class CaseTest : public CommandLineTest {
     nlohmann::json report = read_json("out/report.json");
     EXPECT_TRUE(report["verified"]) << result.err;
     EXPECT_LE(report["size"]["after"]["lines"], most_lines) << read("out/repro.cu");
-    std::string twin = squeezed(read("out/fixed.cu"));
+    EXPECT_EQ(report["cause"]["fixes"][0]["removes_fault"], true);
+    EXPECT_TRUE(fs::exists(folder_ / "out/fixed.cu"));
+    return report;
+  }
+
+  // The twin only adds this statement.
+  nlohmann::json expect_reduction(const std::string& file, const std::string& statement, int most_lines,
+                                  const Words& options = {}) const {
+    nlohmann::json report = expect_twin(file, most_lines, options);
+    const std::string twin = squeezed(read("out/fixed.cu"));
     const std::size_t at = twin.find(squeezed(statement));
     EXPECT_NE(at, std::string::npos) << twin;
     const std::string reproducer = squeezed(read("out/repro.cu"));

@@ -19,7 +19,6 @@ INSTANTIATE_TEST_SUITE_P(
         {"races/fence-then-flag", 1},
         {"races/cached-mailbox", 0, "global-race", {11}, "Load it with __ldcg (removes the fault)"},
         {"races/host-model", 0, "out-of-bounds", {8}, "Construct the object on the device"},
-        {"async/graph-shape", 0, "out-of-bounds", {20}},
     }),
     name_of_row);
 
@@ -75,6 +74,18 @@ TEST_F(LongRaces, AMissingWaitForACopy) {
 TEST_F(LongRaces, ABarrierThatIsNotSetUp) {
   const nlohmann::json report = expect_reduction(sample("async/barrier-init"), "__syncthreads();", 40);
   EXPECT_EQ(report["cause"]["kind"], "async-race");
+  EXPECT_EQ(report["cause"]["line"], 20);
+}
+
+TEST_F(LongRaces, StreamsThatShareABuffer) {
+  const nlohmann::json report = expect_reduction(sample("async/stream-scratch"), "cudaDeviceSynchronize();", 40);
+  EXPECT_EQ(report["cause"]["kind"], "stream-race");
+  EXPECT_THAT(report["cause"]["line"], ::testing::AnyOf(8, 14, 20));
+}
+
+TEST_F(LongRaces, AGraphThatOutlivesItsSource) {
+  const nlohmann::json report = expect_twin(sample("async/graph-shape"), 40);
+  EXPECT_EQ(report["cause"]["kind"], "out-of-bounds");
   EXPECT_EQ(report["cause"]["line"], 20);
 }
 

@@ -28,7 +28,7 @@ fs::path lay_out_as_conda(const fs::path& prefix) {
   write_file(prefix / "include/of_the_host.h", "#define ANSWER 42\n");
   const fs::path nvcc = prefix / "bin/nvcc";
   // Its plan names the environment's folders.
-  write_file(nvcc, fmt::format("#!/bin/sh\n{} \"$@\" 2>&1 | sed 's|[^ \"]*/targets/[^/]*|{}|g' | tee /dev/stderr\n",
+  write_file(nvcc, fmt::format("#!/bin/sh\n{} \"$@\" 2>&1 | sed 's|/[^ \"]*/targets/[^/]*|{}|g' | tee /dev/stderr\n",
                                shell_join({real.nvcc, "-isystem", prefix / "include"}), target.string()));
   fs::permissions(nvcc, fs::perms::owner_exec, fs::perm_options::add);
   return nvcc;
