@@ -7,6 +7,9 @@
 namespace cushrink {
 namespace {
 
+// A twin with findings left may have them from another fault, which no repair of this one removes.
+constexpr std::size_t tries_for_a_better_twin = 8;
+
 // Whether it is between the same lines, however the threads are related now.
 bool is_left(const Finding& found, Finding original) {
   original.relation = original.relation == emulator::Finding::Relation::none ? original.relation : found.relation;
@@ -56,10 +59,13 @@ std::optional<Twin> find_twin(Testbed& testbed, const Fault& fault) {
   });
   std::optional<Twin> best;
   const std::size_t width = std::max(testbed.settings().jobs, 1U);
-  for (std::size_t first = 0; first < repairs.size() && !(best && harm_in(*best) == 0); first += width) {
+  std::size_t end = repairs.size();
+  for (std::size_t first = 0; first < end && !(best && harm_in(*best) == 0); first += width) {
     const auto wave = std::span(repairs).subspan(first, std::min(width, repairs.size() - first));
     for (const auto& trial : start_each(wave, [&](const Repair& one) { return try_repair(testbed, fault, one); })) {
-      if (trial.get() && (!best || harm_in(*trial.get()) < harm_in(*best))) best = trial.get();
+      if (!trial.get() || (best && harm_in(*trial.get()) >= harm_in(*best))) continue;
+      best = trial.get();
+      end = std::min(repairs.size(), first + width + tries_for_a_better_twin);
     }
   }
   return best;

@@ -117,7 +117,9 @@ Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& tex
   const std::string includes = toolkit(settings_.release.nvcc).include_folder;
   request.options.insert(request.options.end(),
                          {"-arch=" + (build.assembled ? architecture : "compute" + architecture.substr(2)),
-                          "-I" + includes, "-I" + includes + "/cccl"});
+                          "-I" + includes, "-I" + includes + "/cccl",
+                          // nvcc only warns of this word.
+                          "-Dregister="});
   if (std::stoi(toolkit(settings_.release.nvcc).version) >= 13) {
     // The cache would fill the user's home with candidates, and hide ptxas's figures.
     request.options.emplace_back("--no-cache");

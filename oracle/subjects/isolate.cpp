@@ -28,8 +28,13 @@ bool overruns(const std::vector<Finding>& findings) {
 class Isolator {
  public:
   Isolator(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, const Lead& lead,
-           const std::function<bool(const Fault&)>& is_wanted)
-      : workers_(workers), settings_(workers->settings()), program_(program), lead_(lead), is_wanted_(is_wanted) {}
+           const std::function<bool(const Fault&)>& is_wanted, Isolating how)
+      : workers_(workers),
+        settings_(workers->settings()),
+        program_(program),
+        lead_(lead),
+        is_wanted_(is_wanted),
+        how_(how) {}
 
   Isolation run(Launch recorded) {
     const std::string kernel = name_without_parameters(recorded.kernel);
@@ -67,7 +72,8 @@ class Isolator {
     const TypedLaunch launch = type_launch(slices.front(), std::move(recorded));
     for (const Slice& slice : slices) {
       const std::optional<StrippedSlice> light = strip_includes(*workers_, slice);
-      if ((light && try_parts(*light, launch)) || try_parts({slice, Compiler::nvcc}, launch)) return nullptr;
+      if (light && try_parts(*light, launch)) return nullptr;
+      if (how_ == Isolating::by_any_means && try_parts({slice, Compiler::nvcc}, launch)) return nullptr;
     }
     return "it does not show the fault on its own";
   }
@@ -125,10 +131,26 @@ class Isolator {
     return code;
   }
 
+  // Every repair and every candidate costs a run. One that will not end anyway need only get well past the race.
+  std::uint64_t budget_for_race(const StrippedSlice& light, const TypedLaunch& launch) {
+    const auto check = [&](std::uint64_t budget) {
+      return LaunchTestbed(code_of(light), launch, {.budget = budget}).check(checked_way(View::debug));
+    };
+    const auto is_own = [&](const Finding& found) { return is_same_finding(found, *own_); };
+    for (std::uint64_t budget = short_budget / 64; budget < short_budget / 2; budget *= 2) {
+      const Testbed::Checked checked = check(budget);
+      if (checked.end != RunEnd::unknown) break;
+      if (std::ranges::any_of(checked.findings, is_own))
+        return check(short_budget).end == RunEnd::unknown ? 2 * budget : short_budget;
+    }
+    return short_budget;
+  }
+
   // Sets the result.
   void learn_on(const StrippedSlice& light, TypedLaunch launch) {
     const bool has_race = own_ && is_race(own_->kind) && !own_->is_harmless();
-    LaunchTestbed testbed(code_of(light), launch, {.budget = settings_.on_gpu() || own_ ? short_budget : long_budget});
+    const std::uint64_t usual = settings_.on_gpu() || own_ ? short_budget : long_budget;
+    LaunchTestbed testbed(code_of(light), launch, {.budget = has_race ? budget_for_race(light, launch) : usual});
     testbed.calibrate(lead_.divergence.sound_side(), settings_.on_gpu() && !has_race);
     const Check check = check_every_view(testbed);
     const Learnt learnt = learn(testbed, check, lead_);
@@ -174,6 +196,7 @@ class Isolator {
   const Source& program_;
   const Lead& lead_;
   const std::function<bool(const Fault&)>& is_wanted_;
+  Isolating how_;
   std::optional<Finding> own_;  // The lead's first finding in this kernel.
   std::map<std::pair<Compiler, std::string>, std::shared_ptr<KernelCode>> codes_;
   Isolation result_;
@@ -190,8 +213,8 @@ std::shared_ptr<LaunchTestbed> Isolated::testbed() const {
 }
 
 Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
-                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted) {
-  return Isolator(workers, program, lead, is_wanted).run(std::move(recorded));
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted, Isolating how) {
+  return Isolator(workers, program, lead, is_wanted, how).run(std::move(recorded));
 }
 
 }  // namespace cushrink::launch

@@ -30,8 +30,11 @@ struct Isolation {
   std::string failure;  // For the user: why there is none.
 };
 
+enum class Isolating { by_any_means, without_nvcc };
+
 // Slices the launch's kernel out of the program, and tries it alone until `is_wanted` takes its fault.
 Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
-                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted);
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted,
+                  Isolating how = Isolating::by_any_means);
 
 }  // namespace cushrink::launch

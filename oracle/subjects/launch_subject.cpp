@@ -88,11 +88,14 @@ class LaunchSubject final : public CudaSubject {
     return verify_program(reproducer, settings_for(reproducer.source), baseline, whole);
   }
 
+  std::size_t goal(std::size_t tokens) const override { return is_hampered() ? tokens * 2 / 3 : 0; }
+
   // Data goes cheaply once the code that read it has gone.
   std::optional<Start> next(const Source& best) override {
     const std::optional<Harness> harness = read_harness(best.text());
     const std::shared_ptr<Candidate> staged = stage(best);
     if (!harness || !staged->testbed) return {};
+    if (std::optional<Start> better = is_hampered() ? isolate_again(best, *staged) : std::nullopt) return better;
     TypedLaunch launch = staged->testbed->launch();
     const auto keeps_fault = [&](const TypedLaunch& changed) {
       LaunchTestbed testbed(staged->code, changed, identity_.limits);
@@ -131,6 +134,27 @@ class LaunchSubject final : public CudaSubject {
   };
 
   const Fault& fault() const { return identity_.fault; }
+
+  // What needed nvcc, or was too long for the emulator, may be gone once the kernel has shrunk.
+  bool is_hampered() const {
+    return fault().is_seen_in(View::debug) && (identity_.compiler == Compiler::nvcc || !fault().checked);
+  }
+
+  std::optional<Start> isolate_again(const Source& best, const Candidate& staged) const {
+    const Launch& launch = staged.testbed->launch().launch;
+    Finding own = *fault().finding;
+    own.kernel = launch.kernel;
+    const auto is_same = [&](const Fault& found) {
+      return found.finding && is_same_finding(*found.finding, own) && found.carries_repair >= fault().carries_repair &&
+             (found.contrast != Contrast::none || fault().contrast == Contrast::none);
+    };
+    const Isolation again =
+        isolate(workers_, best.undo(), launch, {.findings = {own}, .insists = true}, is_same, Isolating::without_nvcc);
+    if (!again.isolated || (identity_.compiler != Compiler::nvcc && !again.learnt.fault.checked)) return {};
+    Start start = start_with_launch(*again.isolated, again.learnt.fault, best);
+    start.notes.clear();
+    return start.subject ? std::optional(std::move(start)) : std::nullopt;
+  }
 
   void remember(const std::shared_ptr<Candidate>& staged) {
     const std::lock_guard lock(mutex_);

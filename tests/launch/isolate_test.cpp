@@ -208,7 +208,7 @@ TEST(StripIncludes, GivesNvrtcTheSmallHeadersBehindThoseThatItRefuses) {
   LaunchWorkers workers(settings);
   const Source program(R"(#include <iostream>
 #include <cub/cub.cuh>
-__global__ void k(int *p) { *p = (uint)sizeof(cub::WarpReduce<int>); })",
+__global__ void k(int *p) { *p = (uint)sizeof(cub::WarpReduce<int>) < FLT_MAX; })",
                        "a.cu");
   const auto light = strip_includes(workers, slice_kernel(program, dialect_of(settings), "_Z1kPi").value());
   ASSERT_TRUE(light);

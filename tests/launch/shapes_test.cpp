@@ -65,7 +65,7 @@ out[blockIdx.y * 361 + threadIdx.y * 19 + threadIdx.x] = s[threadIdx.x][threadId
 })",
          "k<<<dim3(1, 2), dim3(19, 19)>>>(in, out);"},
         {"CubAndCooperativeGroups", R"(#include <cooperative_groups.h>
-#include <cub/block/block_reduce.cuh>
+#include <cub/cub.cuh>
 __global__ void k(const int *in, int *out) {
 __shared__ cub::BlockReduce<int, 64>::TempStorage storage;
 __shared__ int total;
@@ -74,6 +74,16 @@ const int sum = cub::BlockReduce<int, 64>(storage).Sum(in[rank]);
 if (rank == 0) total = sum;
 out[blockIdx.x * 64 + rank] = total;
 })"},
+        {"PointersToArraysAndAMacroNamedT",
+         "#define T int\ntypedef T Row[64];\n__global__ void k(const Row *rows, T *out) {\n__shared__ T s[64];\n"
+         "register const T *in = rows[1];" +
+             mirror,
+         "k<<<4, 64>>>((Row *)in, out);"},
+        {"ABlockThatOutlastsTheBudget",
+         "__global__ void k(const int *in, int *out, int rounds) {\n__shared__ int s[64];\n"
+         "for (int i = 0; i < rounds; i++) {\n__syncthreads();" +
+             mirror + "\n}",
+         "k<<<1, 64>>>(in, out, 100000000);"},
         {"AFaultInBothBuilds", R"(__global__ void k(const int *in, int *out) {
 __shared__ const int *s[64];
 s[threadIdx.x] = in + threadIdx.x;

@@ -7,6 +7,7 @@
 #include "oracle/toolchain/toolkit.h"
 #include "source/tokens.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace cushrink::launch {
 namespace {
@@ -33,9 +34,9 @@ std::optional<StrippedSlice> fastest_compiler(LaunchWorkers& workers, const Slic
   return std::nullopt;
 }
 
-// Thrust takes NVRTC many seconds, and then fails for want of a standard library.
+// Most of Thrust takes NVRTC many seconds, and then fails for want of a standard library.
 bool nvrtc_takes(LaunchWorkers& workers, const std::string& line) {
-  return line.find("thrust/") == std::string::npos &&
+  return (!contains_any(line, {"thrust/"}) || contains_any(line, {"/pair.h", "/tuple.h", "/complex.h"})) &&
          workers.compile(Compiler::lenient_nvrtc, line + "\n__global__ void empty() {}", "empty", {}).built;
 }
 

@@ -83,11 +83,12 @@ class BufferTypes {
       if (!target) return;
       const std::size_t dot = leaf.path.rfind('.');
       const std::string member = dot == std::string::npos ? name : leaf.path.substr(dot + 1);
-      const TypeLayout& element = slice_.types[layout.element];
+      std::size_t inner = layout.element;
+      while (slice_.types[inner].kind == TypeKind::array) inner = slice_.types[inner].element;
+      const TypeLayout& element = slice_.types[inner];
       const bool can_be_named = !element.spelling.empty() && element.spelling != "void" && element.size > 0 &&
                                 launch_.buffers[target->buffer].bytes.size() % element.size == 0;
-      reach(target->buffer, member.substr(0, member.find('[')),
-            can_be_named ? std::optional(layout.element) : std::nullopt);
+      reach(target->buffer, member.substr(0, member.find('[')), can_be_named ? std::optional(inner) : std::nullopt);
     });
   }
 

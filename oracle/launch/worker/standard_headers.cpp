@@ -41,6 +41,15 @@ constexpr const char* mathematics = R"(
 #define NAN __int_as_float(0x7fc00000)
 )";
 
+constexpr const char* float_limits = R"(
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_MIN 0x1p-126f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
+)";
+
 constexpr const char* orders = R"(
 #pragma once
 namespace std {
@@ -68,7 +77,8 @@ std::map<std::string, std::string> make_headers() {
                                      "log10", "pow",   "sin",  "cos",   "tan",   "asin",  "acos",     "atan",
                                      "atan2", "tanh",  "fma",  "fmin",  "fmax",  "fmod",  "floor",    "ceil",
                                      "round", "trunc", "erf",  "hypot", "isnan", "isinf", "isfinite", "copysign"}));
-  for (const char* name : {"limits", "float"}) add_c_header(name, fmt::format("#include <cuda/std/c{}>\n", name));
+  add_c_header("limits", "#include <cuda/std/climits>\n");
+  add_c_header("float", float_limits);
   for (const char* name : {"array", "limits", "type_traits", "utility"}) {
     headers[name] = fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", name);
   }

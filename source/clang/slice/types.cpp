@@ -92,6 +92,8 @@ TypeLayout TypeTable::describe(QualType type) {
 std::string TypeTable::spelling_of(QualType type) const {
   if (type->isPointerType() && !type->isFunctionPointerType()) {
     const QualType pointee = type->getPointeeType().getUnqualifiedType();
+    if (pointee->isConstantArrayType())
+      return spelling_of(context_.getBaseElementType(pointee)).empty() ? "" : spell(context_, pointee, "(*)");
     const std::string text = spelling_of(pointee);
     if (text.empty()) return {};
     // C++ adds no const below the first level.
