@@ -93,7 +93,7 @@ bool look_at_gpus(const fs::path& nvcc) {
         fmt::format("{}, {}, driver {}{}", gpu.name, gpu.architecture, gpu.driver,
                     gpu.is_exclusive ? ", in exclusive-process mode: runs take turns" : ""));
   const bool builds_for_it = required("architecture", [&] {
-    const std::string built = toolkit(nvcc).architecture_for(gpus().front());
+    std::string built = toolkit(nvcc).architecture_for(gpus().front());
     if (built == gpus().front().architecture) return built;
     return built +
            ", as the GPU is newer than the toolkit. The driver may compile the PTX, and not the toolkit's ptxas.";

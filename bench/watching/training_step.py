@@ -1,5 +1,8 @@
 """One training step of about 10,000 launches on 10 GB of device memory, with one Triton kernel of the user's own."""
 
+# PyTorch and Triton are only where this runs, so the linter does not know their types.
+# mypy: disable-error-code="import-not-found, misc"
+
 import time
 
 import torch

@@ -147,7 +147,8 @@ void wait_for_groups(const Context& context, CopyGroups& groups, std::uint32_t l
       if (groups.commits[lane] - entry->group[lane] > left) done |= lane_bit(lane);
     }
     entry->read |= done;
-    if ((done &= entry->unwaited) == 0) continue;
+    done &= entry->unwaited;
+    if (done == 0) continue;
     entry->payload->deliver(done);
     mark_waited(races, entry->reading, done);
     if (only_reading) continue;

@@ -70,7 +70,7 @@ void look_up(const link_map& object, const std::vector<std::uintptr_t>& instruct
   for (const std::string_view line : lines_of(output)) {
     const std::size_t colon = line.rfind(':');
     if (colon == line.npos) {
-      lines = &known[object.l_addr + std::strtoull(line.data(), nullptr, 16)];
+      lines = &known[object.l_addr + std::strtoull(std::string(line).c_str(), nullptr, 16)];
     } else if (const int number = static_cast<int>(std::strtol(&line[colon] + 1, nullptr, 10)); number > 0 && lines) {
       lines->push_back({std::string(line.substr(0, colon)), number});
     }

@@ -150,7 +150,7 @@ bool transfer_all(Transfer transfer, int socket, Byte* bytes, std::size_t size) 
 inline bool send_frame(int socket, std::string_view bytes) {
   const std::size_t size = bytes.size();
   return transfer_all(::send, socket, reinterpret_cast<const char*>(&size), sizeof size) &&
-         transfer_all(::send, socket, bytes.data(), size);
+         transfer_all(::send, socket, bytes.data(), bytes.size());
 }
 
 inline std::optional<std::string> receive_frame(int socket) {

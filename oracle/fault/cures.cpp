@@ -81,7 +81,7 @@ std::vector<Cure> cures_where(bool (*wanted)(Scope)) {
 
 Way changed(Way way, const Change& change, const Source& source) {
   const Side side = way.side;
-  if (!change.remedy.sites.empty() && !(change.remedy.release_only && side == Side::debug))
+  if (!change.remedy.sites.empty() && (!change.remedy.release_only || side == Side::release))
     way.source = source.apply(change.remedy.edit());
   if (change.release_flags_in_both) way.side = Side::release;
   way.flags = change.flags[side];

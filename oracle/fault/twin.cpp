@@ -60,7 +60,7 @@ std::optional<Twin> find_twin(Testbed& testbed, const Fault& fault) {
   std::optional<Twin> best;
   const std::size_t width = std::max(testbed.settings().jobs, 1U);
   std::size_t end = repairs.size();
-  for (std::size_t first = 0; first < end && !(best && harm_in(*best) == 0); first += width) {
+  for (std::size_t first = 0; first < end && (!best || harm_in(*best) > 0); first += width) {
     const auto wave = std::span(repairs).subspan(first, std::min(width, repairs.size() - first));
     for (const auto& trial : start_each(wave, [&](const Repair& one) { return try_repair(testbed, fault, one); })) {
       if (!trial.get() || (best && harm_in(*trial.get()) >= harm_in(*best))) continue;

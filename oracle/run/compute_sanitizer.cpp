@@ -139,7 +139,7 @@ std::optional<std::vector<Finding>> run_compute_sanitizer(const Source& source, 
   std::string output;
   bool finished = true;
   for (Task<Run>& pending : runs) {
-    const Run run = pending.get();
+    const Run& run = pending.get();
     finished = finished && has_checked(run.process.out) && !run.trace.launches.empty();
     output += run.process.out;
   }

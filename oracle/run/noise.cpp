@@ -29,7 +29,7 @@ bool lines_agree(const OutputLine& a, const OutputLine& b, const Noise& noise, c
       if (noise.tails.contains(a.shape(start))) return true;
     if (!in_both || !is_number(a.words[word]) || !is_number(b.words[word])) return false;
     if (is_address(a.words[word]) && is_address(b.words[word])) continue;
-    if (!noise.numbers.contains({shape, word}) && !(timings == Timings::pass && a.is_timing(word)) &&
+    if (!noise.numbers.contains({shape, word}) && (timings == Timings::count || !a.is_timing(word)) &&
         !within_tolerance(a.words[word], b.words[word], options.tolerance)) {
       return false;
     }

@@ -147,6 +147,7 @@ void run_all(Jobs& jobs, std::vector<fs::path> files, const Slurm& slurm, const 
   };
   jobs.wait(take_finished);
   for (int attempt = 1; !files.empty(); ++attempt) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): waiting takes the finished out of `files`.
     const std::vector<fs::path> batch = files;
     for (std::span rest(batch); !rest.empty();) {
       const std::size_t count = jobs.submit_some(rest, slurm);

@@ -83,7 +83,7 @@ class ScriptJob {
       const std::string first = file.path.string() + ".orig";
       const auto is_taken = [&](const fs::path& name) {
         return fs::exists(fs::symlink_status(name)) &&
-               !(fs::is_regular_file(name) && !fs::is_symlink(name) && read_file(name) == bytes);
+               (!fs::is_regular_file(name) || fs::is_symlink(name) || read_file(name) != bytes);
       };
       std::string copy = first;
       for (int number = 1; is_taken(copy); ++number) copy = fmt::format("{}.{}", first, number);

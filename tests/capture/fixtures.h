@@ -50,8 +50,7 @@ inline Launch launch_on(std::uint32_t word) {
 }
 
 inline capture::Capture capture_of(const std::string& ptx, const Launch& launch) {
-  const capture::KernelText text{
-      .is_ptx = true, .source = Source(ptx, "kernel.ptx"), .entry = "k", .architecture = "sm_90"};
+  capture::KernelText text{.is_ptx = true, .source = Source(ptx, "kernel.ptx"), .entry = "k", .architecture = "sm_90"};
   return {.command = "python test.py",
           .ending = "exit 1",
           .failed = true,

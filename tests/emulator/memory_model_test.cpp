@@ -228,6 +228,7 @@ TEST(Footprint, HasTheBytesOfEachUseAlsoUnchecked) {
   const KernelRun run = run_source("KERNEL { int x = p[T];\np[8] = x;\natomicAdd(p + 9, 1); }", request, 10);
   EXPECT_EQ(run.found, Lines{});
   std::vector<std::tuple<Use, std::size_t, std::size_t, int>> ranges;
+  ranges.reserve(run.footprint.ranges.size());
   for (const auto& range : run.footprint.ranges) {
     ranges.emplace_back(range.use, range.address % 256, range.size, run.footprint.sites[range.site].stack.back().line);
   }

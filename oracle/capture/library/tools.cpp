@@ -26,7 +26,7 @@ pid_t tool_process = 0;
   // Its `main` may use the environment that it was given, so setenv would not do.
   const auto digits = static_cast<int>(std::strlen(nvcc));
   if (name == "nvcc") std::snprintf(nvcc, digits + 1, "%0*d", digits, ::getpid());
-  ToolRun run{program, current_folder(), {words + 1, words + count}, std::atoi(nvcc)};
+  ToolRun run{program, current_folder(), {words + 1, words + count}, static_cast<int>(std::strtol(nvcc, nullptr, 10))};
   if (name == "nvcc") return tell(run);
   this_run = new ToolRun(std::move(run));
   tool_process = ::getpid();

@@ -10,8 +10,23 @@
 namespace cushrink::launch {
 namespace {
 
-// A name of the standard library's counts with its `std::`.
-constexpr std::pair<const char*, const char*> headers_of_names[] = {
+struct Declared {
+  const char* header;
+  const char* names;              // A name of the standard library's counts with its `std::`.
+  const char* library = nullptr;  // A namespace that the text must name too.
+};
+
+// The toolkit's headers come first, where they are precompiled.
+constexpr Declared headers_of_names[] = {
+    {"cuda_fp16.h", "(__)?half2?"},
+    {"cuda_bf16.h", "(__)?nv_bfloat162?"},
+    {"mma.h", "wmma"},
+    {"cooperative_groups.h", "cooperative_groups"},
+    {"cooperative_groups/reduce.h", "reduce", "cooperative_groups"},
+    {"cooperative_groups/scan.h", "(in|ex)clusive_scan", "cooperative_groups"},
+    {"cuda/barrier", "barrier", "cuda"},
+    {"cuda/pipeline", "pipeline|make_pipeline", "cuda"},
+    {"cuda/atomic", "atomic(_ref)?", "cuda"},
     {"sys/types.h", "uint|ushort|ulong"},
     {"cstdint", "(std::)?u?int(8|16|32|64|ptr)_t|U?INT(32|64)_M(AX|IN)"},
     {"cstddef", "std::(size|ptrdiff)_t"},
@@ -22,8 +37,6 @@ constexpr std::pair<const char*, const char*> headers_of_names[] = {
     {"algorithm", "std::(min|max)"},
     {"utility", "std::(forward|move|swap|pair|declval)"},
     {"type_traits", "std::(is_\\w+|(common_type|conditional|enable_if|decay|remove_\\w+|make_\\w*signed)(_t)?)"},
-    {"cuda_fp16.h", "(__)?half2?"},
-    {"cuda_bf16.h", "(__)?nv_bfloat162?"},
 };
 
 // BlockReduce is in cub/block/block_reduce.cuh.
@@ -44,15 +57,16 @@ std::string implied_includes(std::string_view text, const std::filesystem::path&
     names.insert((is_standard ? "std::" : "") + std::string(tokens[at].text));
   }
   std::string lines;
-  for (const auto& [header, pattern] : headers_of_names) {
-    const std::regex declared(pattern);
-    if (std::ranges::any_of(names, [&](const std::string& name) { return std::regex_match(name, declared); }))
-      lines += fmt::format("#include <{}>\n", header);
-  }
   for (const std::string& name : names) {
     if (!names.contains("cub") || !(name.starts_with("Block") || name.starts_with("Warp"))) continue;
     const std::string header = cub_header(name);
     if (exists(toolkit_includes / header) || exists(toolkit_includes / "cccl" / header))
+      lines += fmt::format("#include <{}>\n", header);
+  }
+  for (const auto& [header, pattern, library] : headers_of_names) {
+    if (library != nullptr && !names.contains(library)) continue;
+    const std::regex declared(pattern);
+    if (std::ranges::any_of(names, [&](const std::string& name) { return std::regex_match(name, declared); }))
       lines += fmt::format("#include <{}>\n", header);
   }
   return lines;

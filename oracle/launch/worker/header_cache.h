@@ -15,8 +15,8 @@ namespace cushrink::launch {
 // compilation. Left to itself, NVRTC would write a large file for every beginning that it sees, and keep them all.
 class HeaderCache {
  public:
-  // What to add to the request's options. Nothing until its beginning has been seen often enough to pay.
-  std::vector<std::string> options_for(const CompileRequest& request);
+  // Changes nothing until the request's beginning has been seen often enough to pay.
+  void apply_to(CompileRequest& request);
 
  private:
   struct Entry {

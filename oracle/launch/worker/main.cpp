@@ -41,7 +41,7 @@ class Worker {
   Code handle(CompileRequest request) {
     if (!nvrtc_) nvrtc_.emplace(argument_);
     compilations_++;
-    std::ranges::move(headers_.options_for(request), std::back_inserter(request.options));
+    headers_.apply_to(request);
     return compile_with_nvrtc(*nvrtc_, request);
   }
 

@@ -42,7 +42,7 @@ std::vector<std::string> Assembler::command(Side side, bool unfused) const {
   std::vector<std::string> words{ptxas, "-arch=" + architecture};
   std::ranges::copy_if(flags, std::back_inserter(words), [&](const std::string& flag) {
     const bool sets_level = flag.starts_with("-O") || flag.starts_with("--opt-level");
-    return !(side == Side::debug && sets_level) && !(unfused && flag.find("fmad") != std::string::npos);
+    return (side == Side::release || !sets_level) && (!unfused || flag.find("fmad") == std::string::npos);
   });
   if (side == Side::debug) words.emplace_back("-O0");
   if (unfused) words.emplace_back("--fmad=false");
