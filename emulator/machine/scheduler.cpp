@@ -37,7 +37,8 @@ bool unblock(Launch& launch, Warp& warp) {
   if ((!spins || stalls >= stalls_before_release) && release_early_lanes(warp)) return true;
   if (spins) return false;
   if (!force_collective(launch, warp)) arrive(launch, warp);
-  return !warp.at_barrier;
+  // The last to reach a barrier would be the first to leave it, which would undo the reversal.
+  return !warp.at_barrier && !launch.request.reversed;
 }
 
 void end_long_turn(Warp& warp, Path& path) {

@@ -272,6 +272,7 @@ Cause cause_of(const Finding& finding) {
   const auto* detail = std::ranges::find(details, finding.detail, &std::pair<Detail, Advice>::first);
   Advice advice = detail != std::end(details) ? detail->second : entry_of(kind).advice;
   if (finding.same_value) advice.explanation = "Both store the same value, so it is unlikely to change a result.";
+  if (finding.warning) advice.explanation = "That is undefined, but it is common and mostly works.";
   const char* full_stop = finding.message.ends_with('.') ? "" : ".";
   Cause cause{.kind = kind,
               .explanation = finding.message + full_stop + both_sides_of(finding) + " " + advice.explanation,

@@ -201,6 +201,13 @@ TEST(Order, CanBeReversedForBlocksWarpsAndLanes) {
   EXPECT_EQ(run_source("KERNEL { if (T < 32) *p = T; }", request).memory, Ints{31});
 }
 
+TEST(Order, StaysReversedAfterABarrier) {
+  emulator::LaunchRequest request = threads(96);
+  request.reversed = true;
+  EXPECT_EQ(run_source("KERNEL { __syncthreads(); if (T % 32 == 0) p[1 + atomicAdd(p, 1)] = T; }", request, 4).memory,
+            (Ints{3, 64, 32, 0}));
+}
+
 TEST(Order, OnlyTheChosenBlocksRunAndKeepTheirIndices) {
   emulator::LaunchRequest request = threads(1, 1 << 30);
   request.only_blocks = {5, 5 + (1 << 22), 5, std::uint64_t{1} << 40};
