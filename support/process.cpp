@@ -33,6 +33,7 @@ std::optional<End> watch(Child& child, const Command& command, ProcessResult& re
     if (taken + result.out.size() + result.err.size() > command.output_limit) return End::output_limit;
     if (ended) return {};
     if (command.time_limit && result.time > *command.time_limit) return End::time_limit;
+    if (command.is_overdue && command.is_overdue(result.time)) return End::time_limit;
     if (child.exceeds_memory_limit()) return End::memory_limit;
   }
 }

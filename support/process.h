@@ -20,7 +20,8 @@ struct Command {
   std::map<std::string, std::string> environment;  // Added to ours. TMPDIR is a scratch folder unless given.
   std::optional<std::filesystem::path> input;      // Standard input is empty otherwise.
   std::optional<Seconds> time_limit;
-  std::optional<std::size_t> memory_limit;  // Resident bytes: a CUDA process reserves far more than it touches.
+  std::function<bool(Seconds so_far)> is_overdue;  // For a time limit that is not known at the start.
+  std::optional<std::size_t> memory_limit;         // Resident bytes: a CUDA process reserves far more than it touches.
   std::size_t output_limit = 16 << 20;
   bool confine_writes = false;  // To `folder`, TMPDIR and /dev, where the kernel offers Landlock.
   // Gets the output piece by piece, in place of the result.

@@ -97,7 +97,8 @@ std::string file_name_for(const Source& source) {
   return suffix == ".cup" || suffix == ".ii" || suffix == ".i" ? "program.cup" : "program.cu";
 }
 
-Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit) {
+Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit,
+                            const std::function<bool(Seconds so_far)>& is_overdue) {
   Executable built{std::make_shared<const ScratchFolder>()};
   const ScratchFolder& folder = *built.folder;
   const fs::path name = file_name_for(source);
@@ -121,6 +122,7 @@ Executable build_executable(const Source& source, const Settings& settings, Side
                         .folder = folder.path(),
                         .environment = {{"LC_ALL", "C"}, {"SOURCE_DATE_EPOCH", std::to_string(protocol::pinned_time)}},
                         .time_limit = time_limit,
+                        .is_overdue = is_overdue,
                         .output_limit = 256 << 20});
   refuse_broken_machine(built.compiler);
 

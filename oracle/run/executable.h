@@ -32,7 +32,8 @@ std::string file_name_for(const Source& source);
 
 // Links against the shared CUDA runtime, so that the recorder and the emulator can stand in for it.
 // Throws EnvironmentError if the compiler fails for want of memory or disk space.
-Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit);
+Executable build_executable(const Source& source, const Settings& settings, Side side, Seconds time_limit,
+                            const std::function<bool(Seconds so_far)>& is_overdue = {});
 
 // A likeness of that build by the warm Clang, in a fraction of nvcc's time. It runs only on the emulator, and of the
 // flags only those for the preprocessor and the linker count.

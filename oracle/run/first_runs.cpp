@@ -1,13 +1,17 @@
 #include "oracle/run/first_runs.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace cushrink {
 namespace {
 
-// Everything starts under a short cap, and is done again under a longer one if the other build's time allows for it.
-constexpr Seconds short_compile{120};
-constexpr Seconds longest_compile{600};
+// A build hangs if it takes this long, or so many times as long as the other one did.
+constexpr Seconds longest_compile{1800};
+constexpr double allowed_compile_ratio = 50;
+constexpr Seconds least_patience{120};
+
+// A run starts under a short cap, and is done again under a longer one if the other build's run allows for it.
 constexpr Limits short_gpu_run{.seconds = 10};
 constexpr Limits short_emulation{.seconds = 30, .instructions = 20'000'000};
 constexpr Limits longest_run{.seconds = 600};
@@ -32,12 +36,12 @@ Limits limits_after(const Run& run, double ratio) {
 }  // namespace
 
 Both<Executable> build_original(const Source& source, const Settings& settings) {
-  const Both<Executable> first =
-      for_both([&](Side side) { return build_executable(source, settings, side, short_compile); });
-  const auto timed_out = [&](Side side) { return first[side].compiler.end == ProcessResult::End::time_limit; };
+  Both<std::atomic<Seconds>> allowed{longest_compile, longest_compile};
   return for_both([&](Side side) {
-    const Seconds limit = std::min(longest_compile, 20 * first[other(side)].compiler.time);
-    return timed_out(side) && limit > short_compile ? build_executable(source, settings, side, limit) : first[side];
+    Executable built = build_executable(source, settings, side, longest_compile,
+                                        [&](Seconds so_far) { return so_far > allowed[side].load(); });
+    allowed[other(side)] = std::max(least_patience, allowed_compile_ratio * built.compiler.time);
+    return built;
   });
 }
 

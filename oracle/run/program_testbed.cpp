@@ -78,8 +78,10 @@ const Executable& ProgramTestbed::executable(const Way& way) {
   build.by_clang = false;
   if (way.roomy) build.source = with_large_stack(source_of(way), way.on_gpu);
   return executables_.get(build.build_key() + (takes_likeness(way) ? " likeness" : ""), [&] {
-    const auto make = takes_likeness(way) ? build_likeness : build_executable;
-    return make(source_of(build), settings_for(build, settings_), way.side, Seconds(baseline_.compile_seconds));
+    const Settings settings = settings_for(build, settings_);
+    const Seconds limit(baseline_.compile_seconds);
+    return takes_likeness(way) ? build_likeness(source_of(build), settings, way.side, limit)
+                               : build_executable(source_of(build), settings, way.side, limit);
   });
 }
 

@@ -68,6 +68,15 @@ TEST(Run, EnforcesTheTimeLimitOnTheWholeGroup) {
   EXPECT_TRUE(eventually([&] { return !is_alive(std::stoi(result.out)); }));
 }
 
+TEST(Run, KeepsToALimitThatIsSetOnTheWay) {
+  Command command = shell("echo started; sleep 100");
+  bool has_started = false;
+  command.take_output = [&](std::string_view out, std::string_view) { has_started |= !out.empty(); };
+  command.is_overdue = [&](Seconds) { return has_started; };
+  EXPECT_EQ(run(command).end, End::time_limit);
+  EXPECT_TRUE(has_started);
+}
+
 TEST(Run, DoesNotWaitForABackgroundProcess) {
   const ProcessResult result = run(shell("sleep 1000 & echo $!"));
   EXPECT_TRUE(result.succeeded());
