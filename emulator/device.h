@@ -48,6 +48,8 @@ struct LaunchRequest {
   // Another legal order: blocks, warps and lanes run last to first, and asynchronous operations complete as early as
   // they may rather than as late.
   bool reversed = false;
+  // A third: each warp goes on as far as it can, and within it lane 1 goes before lane 0, and that before the rest.
+  bool apart = false;
   // Runs only these blocks of the grid, by linear index, with the rest of their clusters. Empty means all.
   std::vector<std::uint64_t> only_blocks;
   // Gives no findings even on a device that checks. What the launch writes counts as initialised.

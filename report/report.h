@@ -71,6 +71,7 @@ struct Report {
   bool reproducer_takes_input = false;
   Behaviour reproducer_debug;  // report_on() gives the compiler and its flags, describe_reproducer() the rest.
   Behaviour reproducer_release;
+  std::string contrast;  // How a race shows, where these two may agree.
   bool verified = false;
   std::string subject;
   std::vector<std::string> guards;

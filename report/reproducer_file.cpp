@@ -21,6 +21,7 @@ std::string reproducer_file(const Report& report) {
   std::string header;
   for (const ShownBuild& build : reproducer_builds(report)) header += describe(build, reproducer_described(report));
   if (report.cause.kind != CauseKind::unknown) header += fmt::format("\n{}.\n", verdict(report));
+  if (report.verified && !report.contrast.empty()) header += report.contrast + '\n';
   const Report::Machine& machine = report.machine;
   header += "Reduced by cushrink with nvcc " + machine.release_nvcc;
   const bool ran = report.divergence.kind != Divergence::Kind::compiler_crash;

@@ -12,7 +12,8 @@ CUSHRINK_STORED(Report::Step, seconds, tokens)
 namespace by_name {
 CUSHRINK_STORED(Report, machine, divergence, debug, release, notes, before, run_arguments, inputs, originals, cause,
                 findings, after, seconds, finished, reproducer, twin, files, reproducer_debug, reproducer_release,
-                reproducer_takes_input, verified, subject, guards, candidates, passes, history, reproducer_name)
+                reproducer_takes_input, verified, subject, guards, candidates, passes, history, reproducer_name,
+                contrast)
 }
 
 namespace {

@@ -46,6 +46,20 @@ bool release_early_lanes(Warp& warp) {
   return false;
 }
 
+bool send_ahead(Warp& warp, std::size_t path, std::initializer_list<unsigned> lanes) {
+  for (const unsigned lane : lanes) {
+    Path& rest = warp.paths[path];
+    if (!has_lane(rest.lanes, lane)) continue;
+    if (rest.lanes == lane_bit(lane)) return false;
+    Path ahead = rest;
+    ahead.lanes = lane_bit(lane);
+    rest.lanes &= ~ahead.lanes;
+    warp.paths.insert(warp.paths.begin() + path + 1, std::move(ahead));
+    return true;
+  }
+  return false;
+}
+
 void merge_paths(Warp& warp) {
   if (warp.paths.size() < 2) return;
   PerLane<Path*> running{};

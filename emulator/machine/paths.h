@@ -24,6 +24,10 @@ std::ptrdiff_t runnable_path(const Warp& warp);
 // there are none.
 bool release_early_lanes(Warp& warp);
 
+// Parts the first of these lanes that the path has from the others, and lets it run first. False if there is nothing to
+// part. A race between lanes shows only if they leave lockstep.
+bool send_ahead(Warp& warp, std::size_t path, std::initializer_list<unsigned> lanes);
+
 // Makes one path of those that stand at the same instruction.
 void merge_paths(Warp& warp);
 

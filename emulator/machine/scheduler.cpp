@@ -12,6 +12,7 @@ namespace cushrink::emulator {
 namespace {
 
 constexpr std::uint64_t turn_instructions = 2048;
+constexpr std::uint64_t turn_instructions_apart = 32 * turn_instructions;
 // Not every wait is seen to spin: after this many turns, whoever runs makes way in any case.
 constexpr unsigned patience_turns = 128;
 // Lockstep is given up only after other warps have had the chance to end a spin.
@@ -54,11 +55,15 @@ void end_long_turn(Warp& warp, Path& path) {
 // False if the warp only spun.
 bool take_turn(Launch& launch, Warp& warp) {
   const std::uint64_t& count = launch.result.warp_instructions;
-  const std::uint64_t until = std::min(count + turn_instructions, launch.request.budget);
+  const bool apart = launch.request.apart;
+  const std::uint64_t until =
+      std::min(count + (apart ? turn_instructions_apart : turn_instructions), launch.request.budget);
   while (warp.alive != 0) {
     const std::ptrdiff_t path = runnable_path(warp);
     if (path < 0) {
       if (!unblock(launch, warp)) break;
+    } else if (apart && send_ahead(warp, path, {1, 0})) {
+      continue;
     } else if (count < until || warp.paths[path].pc == warp.paths[path].stop) {
       run_path(launch, warp, path, until);
     } else if (count >= launch.request.budget) {

@@ -50,6 +50,7 @@ emulator::LaunchRequest complete_request(Runtime& runtime, emulator::LaunchReque
   static const std::uint64_t budget = protocol::number_setting(protocol::budget_variable, UINT64_MAX);
   request.budget = budget - std::min(budget, instructions);
   request.reversed = protocol::number_setting(protocol::reversed_variable, 0) != 0;
+  request.apart = protocol::number_setting(protocol::apart_variable, 0) != 0;
   // PTX that ptxas has not seen has frames of another size than the program's own.
   request.stack_limit = runtime.limits[cudaLimitStackSize] * (runtime.resources.registers.empty() ? 64 : 1);
   request.frame_bytes = runtime.resources.frame_bytes;

@@ -19,6 +19,7 @@ inline constexpr const char* resources_variable = "CUSHRINK_RESOURCES";  // A fi
 inline constexpr const char* check_variable = "CUSHRINK_CHECK";          // 1 turns the checker on.
 inline constexpr const char* budget_variable = "CUSHRINK_BUDGET";        // Warp instructions for the whole run.
 inline constexpr const char* reversed_variable = "CUSHRINK_REVERSED";    // 1 runs threads and streams in another order.
+inline constexpr const char* apart_variable = "CUSHRINK_APART";          // 1 lets warps and lanes drift far apart.
 // Warp instructions for each distinct kernel. Of a large launch only some blocks run. Launches beyond
 // the allowance are skipped, and report success.
 inline constexpr const char* skim_variable = "CUSHRINK_SKIM";

@@ -64,6 +64,7 @@ Both<Way> Fault::ways(const Testbed& testbed) const {
   if (contrast != Contrast::orders) ways.debug.source = testbed.twin();
   ways.debug.reversed = contrast == Contrast::twin_reversed;
   ways.release.reversed = contrast == Contrast::twin_reversed || contrast == Contrast::orders;
+  ways.debug.apart = ways.release.apart = contrast == Contrast::twin_apart;
   return ways;
 }
 

@@ -12,6 +12,7 @@ enum class Contrast {
   twin,           // The debug build with its repair and without.
   twin_reversed,  // The same, with the threads in another legal order.
   orders,         // The debug build in both orders.
+  twin_apart,     // As `twin`, with the threads far apart.
 };
 
 // What makes a fault this fault and no other: its symptom, its finding and its cure. Fixed before the search starts.

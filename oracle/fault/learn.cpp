@@ -81,7 +81,7 @@ class Learner {
     Fault changed = fault;
     changed.contrast = contrast;
     Both<Way> ways = changed.ways(testbed_);
-    if (contrast == Contrast::twin || contrast == Contrast::twin_reversed) ways.debug.source = twin;
+    if (contrast != Contrast::builds_on_emulator) ways.debug.source = twin;
     changed.symptom = testbed_.compare(ways.debug, ways.release).value_or(Divergence{});
     if (!changed.symptom.exists() || changed.symptom.kind == Divergence::Kind::launch) return false;
     if (contrast == Contrast::builds_on_emulator) {
@@ -110,7 +110,7 @@ class Learner {
     }
     if (fault.ending == RunEnd::unknown) return learnt;
     const std::vector<Contrast> contrasts =
-        twin ? std::vector{Contrast::twin, Contrast::twin_reversed, Contrast::builds_on_emulator}
+        twin ? std::vector{Contrast::twin, Contrast::twin_reversed, Contrast::twin_apart, Contrast::builds_on_emulator}
              : std::vector{Contrast::builds_on_emulator, Contrast::orders};
     for (const Contrast contrast : contrasts) {
       if (take_contrast(fault, contrast, twin)) break;

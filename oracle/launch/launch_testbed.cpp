@@ -65,7 +65,8 @@ Outcome LaunchTestbed::run_anew(const Way& way) {
   if (way.on_gpu) return code_->workers().run_on_gpu(code, made.launch, Seconds(limits_.gpu_seconds));
   const std::uint64_t budget =
       limits_.budget * (way.by_clang && limits_.fits ? clang_cost : 1) * (way.patient ? patience : 1);
-  Outcome outcome = code_->workers().emulate(code, made, budget, way.checked, {.reversed = way.reversed});
+  Outcome outcome =
+      code_->workers().emulate(code, made, budget, way.checked, {.reversed = way.reversed, .apart = way.apart});
   if (outcome.instructions >= budget && !limits_.fits) {
     outcome.end = End::unsupported;
     outcome.detail = "it is too long for the emulator";

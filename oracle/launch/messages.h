@@ -95,6 +95,7 @@ struct StageRequest {
 
 struct EmulatorOptions {
   bool reversed = false;
+  bool apart = false;
   bool wants_reach = false;
 };
 

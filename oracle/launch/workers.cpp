@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "oracle/toolchain/exclusive_gpu.h"
@@ -23,6 +24,9 @@ constexpr std::size_t memory_limit = std::size_t{12} << 30;
 constexpr unsigned spare_gpu_workers = 1;
 // The slowest way for a launch's buffers to the GPU and back.
 constexpr double bytes_per_second = 100e6;
+// What nvcc takes from GCC, or only warns of, and NVRTC refuses.
+constexpr std::array nvcc_dialect{"-Dregister=",     "-D__asm__=asm",       "-D__asm=asm",    "-D__const__=const",
+                                  "-D__const=const", "-D__signed__=signed", "--device-int128"};
 
 fs::path nvrtc_library(const Settings& settings) {
   const Toolkit& found = toolkit(settings.release.nvcc);
@@ -117,9 +121,8 @@ Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& tex
   const std::string includes = toolkit(settings_.release.nvcc).include_folder;
   request.options.insert(request.options.end(),
                          {"-arch=" + (build.assembled ? architecture : "compute" + architecture.substr(2)),
-                          "-I" + includes, "-I" + includes + "/cccl",
-                          // nvcc only warns of this word.
-                          "-Dregister="});
+                          "-I" + includes, "-I" + includes + "/cccl"});
+  request.options.insert(request.options.end(), nvcc_dialect.begin(), nvcc_dialect.end());
   if (std::stoi(toolkit(settings_.release.nvcc).version) >= 13) {
     // The cache would fill the user's home with candidates, and hide ptxas's figures.
     request.options.emplace_back("--no-cache");

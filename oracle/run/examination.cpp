@@ -109,7 +109,7 @@ void add_notes(Examination& examination, const Comparison& comparison) {
 // A program that the emulator would take minutes for may still have a fault in the first blocks of a kernel.
 std::vector<Finding> skim(ProgramTestbed& testbed) {
   Way way = checked_way(View::debug);
-  way.skimmed = way.unlimited = true;
+  way.skimmed = way.hasty = way.unlimited = true;
   std::vector<Finding> findings = testbed.check(way).findings;
   if (std::ranges::all_of(findings, &Finding::is_harmless)) findings.clear();
   return findings;

@@ -123,9 +123,11 @@ std::optional<Run> ProgramTestbed::run(const Way& way) {
   RunRequest request{!way.on_gpu, limits_for(way)};
   if (way.checked) request.environment[protocol::check_variable] = "1";
   if (way.reversed) request.environment[protocol::reversed_variable] = "1";
+  if (way.apart) request.environment[protocol::apart_variable] = "1";
   if (way.serialised) request.environment[protocol::serial_variable] = "1";
   if (way.unlimited || way.by_clang) request.environment[protocol::resources_variable] = "";
   if (way.skimmed) skim(request);
+  request.hasty = way.hasty;
   const ScratchFolder folder;
   if (way.by_clang) {
     write_file(folder / "clang.ptx", *ptx_by_clang(way));

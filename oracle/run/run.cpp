@@ -97,6 +97,19 @@ std::string collect_output(const ProcessResult& process, const Settings& setting
   return without_ignored_lines(sandbox.hide(output), settings.ignored_patterns);
 }
 
+// For Command::is_overdue.
+auto has_shown_a_race(const Sandbox& sandbox) {
+  constexpr Seconds between_looks{4};
+  return [&sandbox, between_looks, next = between_looks](Seconds so_far) mutable {
+    if (so_far < next) return false;
+    next = so_far + between_looks;
+    return std::ranges::any_of(parse_trace(sandbox.trace()).findings, [](const auto& found) {
+      const auto& [seen, launch] = found;
+      return seen.kind == emulator::Finding::Kind::shared_race && !seen.same_value && !seen.warning;
+    });
+  };
+}
+
 }  // namespace
 
 void skim(RunRequest& request) {
@@ -135,6 +148,7 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   if (command.input && settings.piped_input)
     write_file(*(command.input = sandbox.root() / ".stdin"), *settings.piped_input);
   if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);
+  if (request.hasty) command.is_overdue = has_shown_a_race(sandbox);
   if (request.limits.host_bytes > 0) command.memory_limit = request.limits.host_bytes;
 
   std::unique_lock<std::mutex> turn;

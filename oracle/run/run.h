@@ -23,6 +23,7 @@ struct RunRequest {
   Limits limits;
   std::map<std::string, std::string> environment;  // Of emulator/runtime/protocol.h. Overrides the defaults.
   std::vector<std::string> tool;                   // A command that the program's own is appended to.
+  bool hasty = false;  // After some seconds, a race in shared memory ends the run as its time limit does.
 };
 
 // Lets each kernel run for a moment only, so that the run gets to them all.

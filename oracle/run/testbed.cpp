@@ -13,8 +13,9 @@ std::string Way::build_key() const {
 }
 
 std::string Way::run_key() const {
-  return fmt::format("{} {}", build_key(),
-                     std::vector<int>{on_gpu, serialised, roomy, checked, reversed, patient, unlimited, skimmed});
+  return fmt::format(
+      "{} {}", build_key(),
+      std::vector<int>{on_gpu, serialised, roomy, checked, reversed, apart, patient, unlimited, skimmed, hasty});
 }
 
 Settings settings_for(const Way& way, Settings settings) {

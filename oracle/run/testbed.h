@@ -26,9 +26,11 @@ struct Way {
   // On the emulator only.
   bool checked = false;
   bool reversed = false;   // The threads run in another legal order.
+  bool apart = false;      // They run in a third, in which warps and lanes drift far apart.
   bool patient = false;    // With a far larger budget.
   bool unlimited = false;  // No launch is refused for the registers that it needs.
   bool skimmed = false;    // Each kernel gets a share of the budget, and the rest of its launches is left out.
+  bool hasty = false;      // Of RunRequest.
 
   // Equal for ways that give the same code, and for ways that give the same run.
   std::string build_key() const;

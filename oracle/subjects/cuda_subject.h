@@ -20,6 +20,7 @@ struct Verification {
   std::optional<std::string> objection;  // Why it does not have the fault.
   Both<Behaviour> builds;
   std::optional<Source> twin;  // If it has been seen to be free of the fault.
+  std::string contrast;        // How a race shows, where its builds may agree.
   std::vector<std::string> notes;
 };
 

@@ -28,10 +28,12 @@ std::string first_line(const Behaviour& behaviour) {
 }
 
 // A GPU may well run the threads in an order that hides a race.
-std::optional<std::string> describe_contrast(ProgramTestbed& testbed, const Fault& fault) {
-  if (fault.contrast == Contrast::none || fault.is_between_builds()) return {};
+std::string describe_contrast(ProgramTestbed& testbed, const Fault& fault) {
+  if (!fault.finding || !is_race(fault.finding->kind) || fault.is_between_builds()) return {};
+  if (fault.contrast == Contrast::none)
+    return "The reproducer's output need not show the race.\n`cushrink check` names its two accesses.";
   const Both<Way> ways = fault.ways(testbed);
-  return fmt::format("In one legal order of the threads, on the emulator, the reproducer prints {}. {} prints {}.",
+  return fmt::format("In one legal order of the threads, on the emulator, the reproducer prints {}.\n{} prints {}.",
                      first_line(testbed.behaviour(ways.release)),
                      fault.contrast == Contrast::orders ? "In another it" : "With its fix it",
                      first_line(testbed.behaviour(ways.debug)));
@@ -68,7 +70,9 @@ Verification verify_program(const Reproducer& reproducer, Settings settings, con
   if (const Verdict verdict = Guards(fault).thorough(testbed); !verdict.interesting()) return {verdict.reason};
 
   Verification verification{.builds = {builds[0].get(), builds[1].get()}, .twin = twin.get()};
-  if (const std::optional<std::string> note = describe_contrast(testbed, fault)) verification.notes.push_back(*note);
+  verification.contrast = describe_contrast(testbed, fault);
+  if (!verification.contrast.empty())
+    verification.notes.push_back(fmt::format("{}", fmt::join(lines_of(verification.contrast), " ")));
   if (const std::optional<std::vector<Finding>>& findings = second_opinion.get()) {
     if (!findings->empty() && fault.is_unexplained() && fault.findings.empty())
       return {"compute-sanitizer reports " + describe(findings->front())};

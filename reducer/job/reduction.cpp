@@ -188,6 +188,7 @@ void Reduction::verify(bool in_time) {
     writer_.add_notes(verification.notes);
     reproducer.twin = verification.twin;
     describe_reproducer(report, verification.builds);
+    report.contrast = verification.contrast;
     report.verified = true;
     show(best_to_show(state_), reproducer);
   }

@@ -208,6 +208,35 @@ TEST(Order, StaysReversedAfterABarrier) {
             (Ints{3, 64, 32, 0}));
 }
 
+TEST(Order, LanesApartShowARaceWithinAWarp) {
+  emulator::LaunchRequest request = threads(32);
+  const std::string head = "KERNEL { volatile int* s = p + 3; s[T] = 7; ";
+  const std::string tail = "if (T < 3) p[T] = s[T == 1 ? 0 : 2]; }";
+  const auto seen = [&](const std::string& between) {
+    Ints memory = run_source(head + between + tail, request, 35).memory;
+    memory.resize(3);
+    return memory;
+  };
+  EXPECT_EQ(seen(""), (Ints{7, 7, 7}));
+  request.apart = true;
+  EXPECT_EQ(seen(""), (Ints{0, 0, 7}));
+  EXPECT_EQ(seen("__syncwarp();"), (Ints{7, 7, 7}));
+  EXPECT_EQ(seen("__syncthreads();"), (Ints{7, 7, 7}));
+}
+
+TEST(Order, LanesApartStillMeetInShufflesAndCalls) {
+  emulator::LaunchRequest request = threads(64);
+  request.apart = true;
+  const KernelRun run = run_source(R"(__noinline__ __device__ int sum(int v) {
+    for (int i = 16; i > 0; i /= 2) v += __shfl_xor_sync(~0u, v, i);
+    return v;
+  }
+  KERNEL { const int all = sum(T); if (T % 32 < 2) p[T / 32 * 2 + T % 32] = all; })",
+                                   request, 4);
+  EXPECT_EQ(run.memory, (Ints{496, 496, 1520, 1520}));
+  EXPECT_TRUE(run.findings.empty());
+}
+
 TEST(Order, OnlyTheChosenBlocksRunAndKeepTheirIndices) {
   emulator::LaunchRequest request = threads(1, 1 << 30);
   request.only_blocks = {5, 5 + (1 << 22), 5, std::uint64_t{1} << 40};

@@ -216,6 +216,21 @@ __global__ void k(int *p) { *p = (uint)sizeof(cub::WarpReduce<int>) < FLT_MAX; }
   EXPECT_THAT(light->slice.source.text(), Not(HasSubstr("cub.cuh")));
 }
 
+TEST(StripIncludes, NvrtcTakesTheKeywordsOfGccAndTheUsualConstants) {
+  const Settings settings = settings_for(DeviceChoice::emulator);
+  LaunchWorkers workers(settings);
+  const Source program(R"(#include <iostream>
+#include <cmath>
+#include <math_constants.h>
+static __device__ __const__ __signed__ char table[] = {1, 2};
+__global__ void k(int *p) {
+  __asm__ __volatile__("");
+  *p = table[*p] * M_SQRT1_2 + (__int128)*p * RAND_MAX / UINT16_MAX < CUDART_INF_F;
+})",
+                       "a.cu");
+  EXPECT_TRUE(strip_includes(workers, slice_kernel(program, dialect_of(settings), "_Z1kPi").value()));
+}
+
 TEST(Harness, ReadsTheStoresAndTheLaunch) {
   const std::string text = R"(template <class T> __global__ void k(T *a, T *b) {}
 int main() {

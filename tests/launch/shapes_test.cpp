@@ -99,5 +99,25 @@ __shared__ Cell s[64];)" + mirror},
     }),
     testing::PrintToStringParamName());
 
+TEST(LongShapes, AnEndlessBlockKeepsOnlyTheMemoryThatItReaches) {
+  const std::string text = R"(__global__ void k(const int *in, int *out) {
+__shared__ int s[64];
+for (unsigned i = 0; i < 4000000000u; i++) {
+__syncthreads();)" + mirror +
+                           R"(
+}
+int main() {
+  int *in, *out;
+  cudaMallocManaged(&in, 32 << 20);
+  cudaMallocManaged(&out, 32 << 20);
+  cudaMemset(in, 1, 32 << 20);
+  k<<<2, 64>>>(in, out);
+  cudaDeviceSynchronize();
+})";
+  const Case investigated = investigate(examine(Source(text, "user.cu"), settings_for(DeviceChoice::emulator)));
+  ASSERT_TRUE(investigated.launch);
+  for (const Buffer& buffer : investigated.launch->launch.launch.buffers) EXPECT_LT(buffer.bytes.size(), 64 << 10);
+}
+
 }  // namespace
 }  // namespace cushrink::launch

@@ -87,6 +87,14 @@ __global__ void k(int* s) {
 )");
 }
 
+TEST(ReproducerFile, SaysHowARaceShows) {
+  Report report = race();
+  report.contrast = "In one order it prints 1.\nWith its fix it prints 2.";
+  EXPECT_THAT(reproducer_file(report), HasSubstr("// In one order it prints 1.\n// With its fix it prints 2.\n"));
+  report.verified = false;
+  EXPECT_THAT(reproducer_file(report), Not(HasSubstr("In one order")));
+}
+
 TEST(ReproducerFile, NoOutputCanBecomeCode) {
   Report report = race();
   report.reproducer_debug.output = "a\rint x;\\\n*/ int y;\f\n";

@@ -12,7 +12,7 @@ void trim_buffers(KernelCode& code, const Slice& slice, TypedLaunch& launch, std
   };
   if (std::ranges::none_of(buffers, is_large) || !code.get({}).built) return;
   const Outcome outcome = code.workers().emulate(code.get({}), launch, budget, false, {.wants_reach = true});
-  if (outcome.end != Outcome::End::finished) return;
+  if (outcome.end != Outcome::End::finished && outcome.instructions < budget) return;
   const std::vector<BufferType> types = type_buffers(slice, launch.launch);
   for (std::size_t i = 0; i < buffers.size(); i++) {
     if (!is_large(buffers[i])) continue;

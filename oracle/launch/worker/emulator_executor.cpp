@@ -84,6 +84,7 @@ class EmulatorExecutor final : public Executor {
                                     .frame_bytes = resources_.frame_bytes,
                                     .cluster = placed.cluster,
                                     .reversed = options_.reversed,
+                                    .apart = options_.apart,
                                     .only_blocks = placed.only_blocks,
                                     .wants_footprint = options_.wants_reach};
     request.host_functions[observe_hook] = [&](std::span<const std::uint64_t> arguments) {

@@ -27,6 +27,12 @@ typedef unsigned uint32_t;
 typedef unsigned long long uint64_t;
 typedef long long intptr_t;
 typedef unsigned long long uintptr_t;
+#define INT8_MAX 127
+#define INT8_MIN (-128)
+#define UINT8_MAX 255
+#define INT16_MAX 32767
+#define INT16_MIN (-32768)
+#define UINT16_MAX 65535
 #define INT32_MAX 2147483647
 #define INT32_MIN (-INT32_MAX - 1)
 #define UINT32_MAX 4294967295U
@@ -37,6 +43,18 @@ typedef unsigned long long uintptr_t;
 
 constexpr const char* mathematics = R"(
 #define M_PI 3.14159265358979323846
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_1_PI 0.31830988618379067154
+#define M_2_PI 0.63661977236758134308
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+#define M_E 2.7182818284590452354
+#define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
+#define M_LOG2E 1.4426950408889634074
+#define HUGE_VALF INFINITY
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
 )";
@@ -68,7 +86,7 @@ std::map<std::string, std::string> make_headers() {
   add_c_header("assert", "");
   add_c_header("stddef", in_std({"size_t", "ptrdiff_t"}));
   add_c_header("stdio", in_std({"printf", "size_t"}));
-  add_c_header("stdlib", in_std({"abs", "malloc", "free", "size_t"}));
+  add_c_header("stdlib", "#define RAND_MAX 2147483647\n" + in_std({"abs", "malloc", "free", "size_t"}));
   add_c_header("string", in_std({"memcpy", "memset", "size_t"}));
   add_c_header("stdint", integers + in_std({"int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t",
                                             "uint32_t", "uint64_t", "intptr_t", "uintptr_t"}));
@@ -82,7 +100,8 @@ std::map<std::string, std::string> make_headers() {
   for (const char* name : {"array", "limits", "type_traits", "utility"}) {
     headers[name] = fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", name);
   }
-  headers["sys/types.h"] = "typedef unsigned short ushort;\ntypedef unsigned uint;\ntypedef unsigned long ulong;\n";
+  headers["sys/types.h"] =
+      "typedef long ssize_t;\ntypedef unsigned short ushort;\ntypedef unsigned uint;\ntypedef unsigned long ulong;\n";
   headers["algorithm"] = orders;
   return headers;
 }
