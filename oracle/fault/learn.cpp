@@ -110,7 +110,7 @@ class Learner {
     }
     if (fault.ending == RunEnd::unknown) return learnt;
     const std::vector<Contrast> contrasts =
-        twin ? std::vector{Contrast::twin, Contrast::twin_reversed, Contrast::twin_apart, Contrast::builds_on_emulator}
+        twin ? std::vector{Contrast::twin, Contrast::twin_reversed, Contrast::builds_on_emulator, Contrast::twin_apart}
              : std::vector{Contrast::builds_on_emulator, Contrast::orders};
     for (const Contrast contrast : contrasts) {
       if (take_contrast(fault, contrast, twin)) break;
