@@ -27,7 +27,7 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
   if (examination.checked && checked.end != RunEnd::finished) return false;
   return std::ranges::none_of(findings_in(finding ? finding->view : View::debug, checked.findings),
                               [&](const Finding& left) {
-                                return (finding && is_same_finding(left, *finding)) ||
+                                return (finding && is_left_of(left, *finding)) ||
                                        (!is_race(left.kind) && new_finding({left}, examination.findings));
                               });
 }

@@ -10,13 +10,6 @@ namespace {
 // A twin with findings left may have them from another fault, which no repair of this one removes.
 constexpr std::size_t tries_for_a_better_twin = 8;
 
-// Whether it is between the same lines, however the threads are related now.
-bool is_left(const Finding& found, Finding original) {
-  original.relation = original.relation == emulator::Finding::Relation::none ? original.relation : found.relation;
-  original.detail = found.detail;
-  return is_same_finding(found, original);
-}
-
 std::optional<Twin> try_repair(Testbed& testbed, const Fault& fault, const Repair& repair) {
   const Source source = repaired(testbed.source(), repair);
   const Finding& finding = *fault.finding;
@@ -29,7 +22,7 @@ std::optional<Twin> try_repair(Testbed& testbed, const Fault& fault, const Repai
   for (const Finding& left : twin.findings) {
     // The checker remembers only the latest accesses, so one race may have hidden another.
     const bool is_new = !is_race(left.kind) && new_finding({left}, fault.findings);
-    if (is_new || is_left(left, finding)) return {};
+    if (is_new || is_left_of(left, finding)) return {};
   }
   if (!fault.is_between_builds()) return twin;
   const Change change{{.sites = {{.edit = repair.edit}}}};

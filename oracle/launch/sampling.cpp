@@ -21,14 +21,16 @@ struct Sample {
   std::optional<Launch> launch;  // If it has findings.
 };
 
-std::vector<std::uint64_t> launches_to_sample(const Trace& trace) {
+std::vector<std::uint64_t> launches_to_sample(const Trace& trace, const std::vector<Finding>& findings) {
   std::map<std::uint32_t, std::pair<std::uint64_t, std::uint64_t>> spans;
   for (std::uint64_t launch = 0; launch < trace.launches.size(); ++launch)
     spans.try_emplace(trace.launches[launch], launch, launch).first->second.second = launch;
   std::vector<std::uint64_t> launches;
   for (const auto& [kernel, span] : spans) {
     launches.push_back(span.first);
-    if (spans.size() <= few_kernels && span.second != span.first) launches.push_back(span.second);
+    // Another shape of block may show the finding to be graver.
+    const bool is_suspect = std::ranges::count(findings, trace.kernel_of(span.first), &Finding::kernel) > 0;
+    if ((spans.size() <= few_kernels || is_suspect) && span.second != span.first) launches.push_back(span.second);
   }
   return launches;
 }
@@ -59,7 +61,7 @@ Sample check_sample(const Examination& examination, LaunchWorkers& workers, std:
 
 Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
   const Trace& trace = (*examination.runs)[examination.divergence.sound_side()].trace;
-  std::vector<std::uint64_t> launches = launches_to_sample(trace);
+  std::vector<std::uint64_t> launches = launches_to_sample(trace, examination.findings);
   std::map<std::string, std::string> gaps;
   for (; launches.size() > most_launches; launches.pop_back())
     gaps[trace.kernel_of(launches.back())] = "there are too many kernels";

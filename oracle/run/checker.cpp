@@ -61,11 +61,12 @@ void merge_findings(std::vector<Finding>& known, std::vector<Finding> more) {
     return std::tuple(finding.kind, std::min(finding.access.origin, other), std::max(finding.access.origin, other),
                       finding.same_value);
   };
+  const auto gravity = [](const Finding& finding) { return std::pair(!finding.warning, finding.relation); };
   for (Finding& finding : more) {
     const auto same = std::ranges::find(known, key(finding), key);
     if (same == known.end()) {
       known.push_back(std::move(finding));
-    } else if (finding.relation > same->relation && finding.view == same->view) {
+    } else if (gravity(finding) > gravity(*same) && finding.view == same->view) {
       // What is a race between lanes in a small launch is one between warps in a large one.
       *same = std::move(finding);
     }

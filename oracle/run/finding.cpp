@@ -120,6 +120,12 @@ bool is_same_finding(const Finding& found, const Finding& original) {
          (is_same_access(found.access, *original.other) && is_same_access(*found.other, original.access));
 }
 
+bool is_left_of(const Finding& found, Finding original) {
+  if (original.relation != emulator::Finding::Relation::none) original.relation = found.relation;
+  original.detail = found.detail;
+  return is_same_finding(found, original);
+}
+
 const Finding* new_finding(const std::vector<Finding>& found, const std::vector<Finding>& original) {
   const auto added = std::ranges::find_if(found, [&](const Finding& finding) {
     return std::ranges::none_of(original, [&](const Finding& old) { return descends_from(finding, old); });

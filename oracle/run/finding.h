@@ -52,6 +52,8 @@ bool is_race(emulator::Finding::Kind kind);
 bool descends_from(const Finding& found, const Finding& original);
 // The same, and a race has both its statements, their kinds of access and the relation of its threads.
 bool is_same_finding(const Finding& found, const Finding& original);
+// Whether a repair has left the same two accesses at fault, however their threads are related now.
+bool is_left_of(const Finding& found, Finding original);
 // The first finding that descends from none of the original's.
 const Finding* new_finding(const std::vector<Finding>& found, const std::vector<Finding>& original);
 

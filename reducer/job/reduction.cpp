@@ -132,7 +132,7 @@ bool Reduction::shrink() {
     std::optional<Start> next;
     // A whole program that has not shrunk has no more to isolate than before.
     if (!job_.with_includes && (options.goal == 0 || state_.best->weight.tokens < tokens)) {
-      progress_.begin("isolating");
+      if (options.goal > 0) progress_.begin("isolating");
       next = persistently([&] { return subject_->next(state_.best->source); });
     }
     if (next) {

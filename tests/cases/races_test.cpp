@@ -34,6 +34,34 @@ TEST_F(LongRaces, AHarmlessStoreComesSecondUnlessItIsChosen) {
   expect_check(file, {.exit = 2, .says = "names no finding", .options = {"--finding", "harmless-first.cu:3"}});
 }
 
+std::string sums_with_blocks_of(const std::string& sizes) {
+  return R"(#include <cstdio>
+__global__ void sum(int *out) {
+  __shared__ int parts[32];
+  if (threadIdx.x % 32 == 0) parts[threadIdx.x / 32] = threadIdx.x + 1;
+  if (threadIdx.x == 1) *out = parts[(blockDim.x - 1) / 32];
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 4);
+  for (int threads : {)" + sizes + R"(}) {
+    sum<<<1, threads>>>(out);
+    cudaDeviceSynchronize();
+    printf("%d\n", *out);
+  }
+}
+)";
+}
+
+TEST_F(LongRaces, TheWidestLaunchDecidesTheBarrier) {
+  write("grows.cu", sums_with_blocks_of("32, 64"));
+  write("narrow.cu", sums_with_blocks_of("32, 16"));
+  const nlohmann::json report = expect_check(
+      "grows.cu", {.cause = "shared-race", .lines = {4, 5}, .says = "Add __syncthreads() (removes the fault)"});
+  EXPECT_EQ(report["cause"]["finding"]["relation"], "warps");
+  expect_check("narrow.cu", {.cause = "shared-race", .lines = {4, 5}, .says = "Add __syncwarp() (removes the fault)"});
+}
+
 TEST_F(LongRaces, VolatileRemovesNoRace) {
   const nlohmann::json report = expect_check(sample("races/across-blocks"), {.cause = "global-race", .lines = {3, 4}});
   EXPECT_EQ(report["cause"]["finding"]["relation"], "blocks");
