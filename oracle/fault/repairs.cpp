@@ -44,9 +44,9 @@ std::vector<Repair> keep_alive(const Nodes& line) {
   for (const Node* variable : variables_in(line)) {
     if (!variable->is(Kind::variable) || variable->flags.is_static || variable->type.is_reference) continue;
     const std::string copy = fmt::format(" auto &{0} = *new auto({0}_local);", variable->name);
-    repairs.push_back(
-        {"Keep " + variable->name + " alive on the heap",
-         Edit::insert(variable->name_range.end, "_local") + Edit::insert(variable->parent->range.end, copy)});
+    repairs.push_back({"Keep " + variable->name + " alive on the heap",
+                       Edit::replace(variable->name_range, variable->name + "_local") +
+                           Edit::insert(variable->parent->range.end, copy)});
   }
   return repairs;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "oracle/fault/repairs.h"
 #include "oracle/run/checker.h"
@@ -31,6 +32,29 @@ std::optional<Twin> try_repair(Testbed& testbed, const Fault& fault, const Repai
 
 std::size_t harm_in(const Twin& twin) { return std::ranges::count(twin.findings, false, &Finding::is_harmless); }
 
+// After the first repair that serves, a few more are tried for one that leaves less. Of the rest only the first of each
+// kind is tried, and it must leave nothing.
+std::optional<Twin> best_twin(Testbed& testbed, const Fault& fault, std::vector<Repair> repairs) {
+  std::optional<Twin> best;
+  std::set<std::string> kinds;
+  std::size_t tries_since = 0;
+  for (auto next = repairs.begin(); next != repairs.end() && (!best || harm_in(*best) > 0);) {
+    const bool is_late = tries_since >= tries_for_a_better_twin;
+    std::vector<Repair> wave;
+    for (; next != repairs.end() && wave.size() < std::max(testbed.settings().jobs, 1U); ++next) {
+      if (kinds.insert(next->summary).second || !is_late) wave.push_back(std::move(*next));
+    }
+    tries_since += best ? wave.size() : 0;
+    for (const auto& trial : start_each(wave, [&](const Repair& one) { return try_repair(testbed, fault, one); })) {
+      const std::optional<Twin>& twin = trial.get();
+      if (!twin || (best && harm_in(*twin) >= harm_in(*best)) || (is_late && harm_in(*twin) > 0)) continue;
+      best = twin;
+      tries_since = 0;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Source repaired(const Source& source, const Repair& repair) { return source.apply_undoably(repair.edit, repair.core); }
@@ -50,18 +74,7 @@ std::optional<Twin> find_twin(Testbed& testbed, const Fault& fault) {
     return repair.edit.replacements.empty() ||
            (own->kind == emulator::Finding::Kind::stack_overflow && !testbed.is_whole_program());
   });
-  std::optional<Twin> best;
-  const std::size_t width = std::max(testbed.settings().jobs, 1U);
-  std::size_t end = repairs.size();
-  for (std::size_t first = 0; first < end && (!best || harm_in(*best) > 0); first += width) {
-    const auto wave = std::span(repairs).subspan(first, std::min(width, repairs.size() - first));
-    for (const auto& trial : start_each(wave, [&](const Repair& one) { return try_repair(testbed, fault, one); })) {
-      if (!trial.get() || (best && harm_in(*trial.get()) >= harm_in(*best))) continue;
-      best = trial.get();
-      end = std::min(repairs.size(), first + width + tries_for_a_better_twin);
-    }
-  }
-  return best;
+  return best_twin(testbed, fault, std::move(repairs));
 }
 
 }  // namespace cushrink

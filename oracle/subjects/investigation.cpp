@@ -313,8 +313,8 @@ Start start_of(const Case& investigated) {
                                                             {examination.findings, false, examination.divergence})
                                             : Learnt{investigated.fault, investigated.repair};
   notes.emplace_back("Reducing the whole program, which is slower than one launch.");
-  return {make_program_subject(examination.settings, learnt.fault, examination.baseline),
-          learnt.fault.carries_repair ? repaired(examination.source, *learnt.repair) : examination.source, notes};
+  const Source first = learnt.fault.carries_repair ? repaired(examination.source, *learnt.repair) : examination.source;
+  return {make_program_subject(examination.settings, learnt.fault, examination.baseline, first), first, notes};
 }
 
 std::shared_ptr<CudaSubject> restore_subject(const Settings& settings, const nlohmann::json& identity) {

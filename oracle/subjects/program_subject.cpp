@@ -28,14 +28,18 @@ class ProgramSubject final : public CudaSubject {
 
   std::string name() const override { return "program"; }
 
+  void try_likeness(const Source& faulty) {
+    if (guards_.fault().contrast != Contrast::builds_on_gpu && !likeness_serves_)
+      likeness_serves_ = judge_likeness(faulty).interesting();
+  }
+
   Verdict judge(const Source& candidate) override {
     if (likeness_serves_ && objections_ < objections_to_give_up_likeness) return judge_likeness(candidate);
     const std::shared_ptr<ProgramTestbed> testbed = testbed_of(candidate);
     Verdict verdict = guards_.quick(*testbed);
     if (!verdict.interesting()) return verdict;
     // What Clang refuses may be gone after some more steps.
-    if (guards_.fault().contrast != Contrast::builds_on_gpu && std::has_single_bit(++successes_) && !likeness_serves_)
-      likeness_serves_ = judge_likeness(candidate).interesting();
+    if (std::has_single_bit(++successes_)) try_likeness(candidate);
     const std::lock_guard lock(mutex_);
     accepted_ = {candidate, testbed};
     return verdict;
@@ -116,8 +120,11 @@ class ProgramSubject final : public CudaSubject {
 
 }  // namespace
 
-std::shared_ptr<CudaSubject> make_program_subject(const Settings& settings, Fault fault, Baseline baseline) {
-  return std::make_shared<ProgramSubject>(settings, std::move(fault), std::move(baseline));
+std::shared_ptr<CudaSubject> make_program_subject(const Settings& settings, Fault fault, Baseline baseline,
+                                                  const std::optional<Source>& first) {
+  auto subject = std::make_shared<ProgramSubject>(settings, std::move(fault), std::move(baseline));
+  if (first) subject->try_likeness(*first);
+  return subject;
 }
 
 std::shared_ptr<CudaSubject> restore_program_subject(const Settings& settings, const nlohmann::json& identity) {

@@ -4,7 +4,7 @@ namespace cushrink {
 namespace {
 
 constexpr double share_of_cores = 0.2;
-constexpr Seconds longest_rest{4};
+constexpr Seconds longest_rest{12};
 
 }  // namespace
 
