@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <set>
 
 #include "oracle/fault/repairs.h"
@@ -10,6 +11,8 @@ namespace {
 
 // A twin with findings left may have them from another fault, which no repair of this one removes.
 constexpr std::size_t tries_for_a_better_twin = 8;
+// A build of heavy templates takes a minute.
+constexpr std::chrono::seconds time_for_a_better_twin{60};
 
 std::optional<Twin> try_repair(Testbed& testbed, const Fault& fault, const Repair& repair) {
   const Source source = repaired(testbed.source(), repair);
@@ -38,7 +41,9 @@ std::optional<Twin> best_twin(Testbed& testbed, const Fault& fault, std::vector<
   std::optional<Twin> best;
   std::set<std::string> kinds;
   std::size_t tries_since = 0;
-  for (auto next = repairs.begin(); next != repairs.end() && (!best || harm_in(*best) > 0);) {
+  const auto deadline = std::chrono::steady_clock::now() + time_for_a_better_twin;
+  const auto may_improve = [&] { return harm_in(*best) > 0 && std::chrono::steady_clock::now() < deadline; };
+  for (auto next = repairs.begin(); next != repairs.end() && (!best || may_improve());) {
     const bool is_late = tries_since >= tries_for_a_better_twin;
     std::vector<Repair> wave;
     for (; next != repairs.end() && wave.size() < std::max(testbed.settings().jobs, 1U); ++next) {
