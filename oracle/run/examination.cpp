@@ -9,6 +9,7 @@
 #include "oracle/run/patterns.h"
 #include "oracle/run/ranking.h"
 #include "oracle/run/refusal.h"
+#include "oracle/run/user_names.h"
 #include "support/parallel.h"
 #include "support/refusal.h"
 #include "support/text.h"
@@ -165,6 +166,10 @@ void examine_runs(Examination& examination, ProgramTestbed& testbed) {
   examination.baseline.noise.guesses_timings = !divergence.only_timings;
   if (!examination.cut_short) add_notes(examination, comparison);
   examination.notes.insert(examination.notes.end(), check.gaps.begin(), check.gaps.end());
+  // They quote the program's output.
+  const std::string name = file_name_for(examination.source);
+  divergence.summary = with_user_names(divergence.summary, name, examination.source);
+  for (std::string& note : examination.notes) note = with_user_names(note, name, examination.source);
   if (examination.runs->debug.hangs() && examination.runs->release.hangs() && examination.findings.empty()) {
     throw UsageError(divergence.summary + (examination.settings.on_gpu()
                                                ? " Give the program a smaller input."

@@ -38,6 +38,13 @@ INSTANTIATE_TEST_SUITE_P(
     }),
     name_of_row);
 
+using LongMessages = CaseTest;
+
+TEST_F(LongMessages, AFailureOfBothBuildsNamesTheUsersFile) {
+  write("early.cu", "#include <cassert>\n\nint main(int count, char **) { assert(count == 2); }\n");
+  expect_check("early.cu", {.exit = 1, .says = "early.cu:3: int main"});
+}
+
 // A kernel `k(unsigned *p, int n)` runs on two threads with n = 1, and the program prints p[0] and p[1].
 struct Innocent {
   std::string name;
