@@ -90,6 +90,20 @@ __global__ void k(int *p) {
             14);
 }
 
+TEST(Slice, KeepsTheImportOfAFunctionThatOnlyATypeNames) {
+  const std::string kept = R"(#include <utility>
+namespace a {
+using std::declval;
+template <class T> __device__ int size() {
+  if constexpr (sizeof(T) > 8) return sizeof(declval<T>());
+  return 1;
+}
+}
+__global__ void k(int *p) { *p = a::size<int>(); }
+)";
+  EXPECT_EQ(slice_of(kept + "using std::swap;\n").source.text(), kept);
+}
+
 TEST(Slice, DescribesRecordsAndDeviceVariables) {
   const Slice slice = slice_of(R"(struct Base { char tag; };
 struct Item : Base { double weight[2]; Item *next; };

@@ -165,8 +165,10 @@ bool Reach::VisitExpr(clang::Expr* expression) {
     // The name must be declared even in a branch that no instantiation takes.
     for (clang::NamedDecl* candidate : overloads->decls()) {
       const clang::FunctionDecl* function = candidate->getUnderlyingDecl()->getAsFunction();
-      if ((!function || runs_on_device(*function)) && main_file_offset(context_, candidate->getLocation()))
-        add(candidate);
+      // What a using-declaration brings in from a header costs the slice no code.
+      const bool is_own_host_function =
+          function && !runs_on_device(*function) && main_file_offset(context_, function->getLocation());
+      if (!is_own_host_function && main_file_offset(context_, candidate->getLocation())) add(candidate);
     }
   }
   return true;
