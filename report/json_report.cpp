@@ -34,8 +34,8 @@ Json json_of(const Divergence& divergence) {
 
 Json json_of(const Access& access) {
   const auto triple = [](const emulator::Dim3& d) { return Json{d.x, d.y, d.z}; };
-  return {{"file", access.origin.file},      {"line", access.origin.line}, {"block", triple(access.block)},
-          {"thread", triple(access.thread)}, {"writes", access.writes},    {"atomic", access.atomic}};
+  return {{"file", access.shown().file},     {"line", access.shown().line}, {"block", triple(access.block)},
+          {"thread", triple(access.thread)}, {"writes", access.writes},     {"atomic", access.atomic}};
 }
 
 Json json_of(const Finding& finding) {

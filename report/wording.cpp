@@ -87,8 +87,8 @@ std::vector<std::string> other_findings(const Report& report) {
   std::vector<std::string> lines;
   for (std::size_t i = report.cause.finding ? 1 : 0; i < report.findings.size(); i++) {
     const Finding& finding = report.findings[i];
-    const bool has_two_lines = finding.other && finding.other->origin != finding.access.origin;
-    lines.push_back(describe(finding) + (has_two_lines ? " and " + describe(finding.other->origin) : "") +
+    const bool has_two_lines = finding.other && finding.other->shown() != finding.access.shown();
+    lines.push_back(describe(finding) + (has_two_lines ? " and " + describe(finding.other->shown()) : "") +
                     (finding.is_harmless() ? ", probably harmless" : ""));
   }
   return lines;

@@ -231,8 +231,8 @@ std::string both_sides_of(const Finding& finding) {
   if (!finding.other) return {};
   const Access& one = finding.access;
   const Access& other = *finding.other;
-  const std::string here = describe(one.origin);
-  const std::string there = describe(other.origin);
+  const std::string here = describe(one.shown());
+  const std::string there = describe(other.shown());
   const auto verb = [](const Access& access) { return access.writes ? "writes" : "reads"; };
   switch (kind_named(name(finding.kind))) {
     case shared_race:
@@ -279,7 +279,7 @@ Cause cause_of(const Finding& finding) {
               .next_step = advice.next_step,
               .finding = finding};
   cause.explanation.front() = static_cast<char>(std::toupper(cause.explanation.front()));
-  if (finding.access.origin.line > 0) cause.where = finding.access.origin;
+  if (finding.access.origin.line > 0) cause.where = finding.access.shown();
   return cause;
 }
 

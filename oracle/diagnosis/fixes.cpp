@@ -24,7 +24,10 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
   way.skimmed = examination.is_skimmed();
   if (!program.built(way).succeeded) return false;
   const Testbed::Checked checked = program.check(way);
-  if (examination.checked && checked.end != RunEnd::finished) return false;
+  // A program that stopped at its first wrong result now goes on, perhaps beyond the checker's budget.
+  const bool goes_further = checked.end == RunEnd::unknown && examination.runs &&
+                            checked.launches > examination.runs->debug.trace.launches.size();
+  if (examination.checked && checked.end != RunEnd::finished && !goes_further) return false;
   return std::ranges::none_of(findings_in(finding ? finding->view : View::debug, checked.findings),
                               [&](const Finding& left) {
                                 return (finding && is_left_of(left, *finding)) ||

@@ -13,6 +13,16 @@ namespace {
 using Kind = emulator::Finding::Kind;
 using Detail = emulator::Finding::Detail;
 
+std::optional<Origin> call_of_wrapper(const Access& access, const Source& source) {
+  const std::string_view statement = std::string_view(source.text()).substr(access.offset);
+  const std::string_view word = statement.substr(0, statement.find_first_of(" \t\n("));
+  if (access.callers.empty() || (word != "asm" && word != "__asm" && word != "__asm__")) return {};
+  const std::string file = source.origin_at(access.callers.back()).file;
+  if (file == access.origin.file) return {};
+  return source.origin_at(
+      *std::ranges::find(access.callers, file, [&](std::uint32_t call) { return source.origin_at(call).file; }));
+}
+
 std::optional<Access> locate(const emulator::Site& site, const Source& source, const std::string& name) {
   const auto file = std::filesystem::path(name).filename();
   std::optional<Access> access;
@@ -34,6 +44,7 @@ std::optional<Access> locate(const emulator::Site& site, const Source& source, c
     const Origin origin = !from_here.empty() ? from_here.front() : !nearby.empty() ? nearby.back() : Origin{};
     access = {offset, origin, nearby, site.block, site.thread, site.writes, site.atomic};
   }
+  if (access) access->wrapped_at = call_of_wrapper(*access, source);
   return access;
 }
 
@@ -59,6 +70,7 @@ nlohmann::json encode(const Access& access) {
                {"thread", encode(access.thread)},
                {"writes", access.writes},
                {"atomic", access.atomic}});
+  if (access.wrapped_at) json["wrapped_at"] = encode(*access.wrapped_at);
   json["nearby"] = nlohmann::json::array();
   for (const Origin& origin : access.nearby) json["nearby"].push_back(encode(origin));
   return json;
@@ -73,6 +85,7 @@ Access decode_access(const nlohmann::json& json) {
                 json.at("writes"),
                 json.value("atomic", false)};
   for (const auto& origin : json.at("nearby")) access.nearby.push_back(decode_origin(origin));
+  if (json.contains("wrapped_at")) access.wrapped_at = decode_origin(json["wrapped_at"]);
   return access;
 }
 
@@ -134,7 +147,7 @@ const Finding* new_finding(const std::vector<Finding>& found, const std::vector<
 }
 
 std::string describe(const Finding& finding) {
-  return fmt::format("{} at {}", name(finding.kind), describe(finding.access.origin));
+  return fmt::format("{} at {}", name(finding.kind), describe(finding.access.shown()));
 }
 
 std::string describe(const Origin& origin) { return fmt::format("{}:{}", origin.file, origin.line); }

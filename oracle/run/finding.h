@@ -20,6 +20,10 @@ struct Access {
   bool writes = false;
   bool atomic = false;
   std::vector<std::uint32_t> callers;  // Offsets of the calls that led there, the innermost first.
+  std::optional<Origin> wrapped_at;    // For inline PTX in another file than the kernel's: the call in that file.
+
+  // The line that a user would look at.
+  const Origin& shown() const { return wrapped_at ? *wrapped_at : origin; }
 };
 
 // Whose code a finding showed in, and to which tool.

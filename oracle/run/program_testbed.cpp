@@ -150,7 +150,7 @@ std::optional<Run> ProgramTestbed::next_run(const Way& way) {
 Testbed::Checked ProgramTestbed::check(const Way& way) {
   const Run* made = first_run(way);
   if (!made) return {.gap = way.by_clang ? "Clang does not compile the program" : "it does not build"};
-  Checked checked{.gap = gap_in(*made, source_of(way))};
+  Checked checked{.gap = gap_in(*made, source_of(way)), .launches = made->trace.launches.size()};
   if (checked.gap.empty()) checked.end = end_of(*made);
   for (const auto& [seen, launch] : made->trace.findings) {
     for (Finding& finding : locate({seen}, source_of(way), file_name_for(source_))) {

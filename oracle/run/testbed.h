@@ -58,6 +58,7 @@ class Testbed {
     RunEnd end = RunEnd::unknown;
     std::vector<Finding> findings;  // As far as it ran.
     std::string gap;                // Why the end is unknown, as a clause.
+    std::size_t launches = 0;       // That a whole program started.
   };
 
   virtual ~Testbed() = default;

@@ -44,7 +44,8 @@ __global__ void sum(int *out) {
 int main() {
   int *out;
   cudaMallocManaged(&out, 4);
-  for (int threads : {)" + sizes + R"(}) {
+  for (int threads : {)" +
+         sizes + R"(}) {
     sum<<<1, threads>>>(out);
     cudaDeviceSynchronize();
     printf("%d\n", *out);
@@ -60,6 +61,54 @@ TEST_F(LongRaces, TheWidestLaunchDecidesTheBarrier) {
       "grows.cu", {.cause = "shared-race", .lines = {4, 5}, .says = "Add __syncthreads() (removes the fault)"});
   EXPECT_EQ(report["cause"]["finding"]["relation"], "warps");
   expect_check("narrow.cu", {.cause = "shared-race", .lines = {4, 5}, .says = "Add __syncwarp() (removes the fault)"});
+}
+
+TEST_F(LongRaces, InlinePtxOfAHeaderGetsTheLineOfItsCall) {
+  write("tile.cuh", R"(__device__ int fetch(const int *from) {
+  int value;
+  asm volatile("ld.b32 %0, [%1];" : "=r"(value) : "l"(from));
+  return value;
+}
+__device__ void put(int *to) { *to = 1; }
+)");
+  write("flip.cu", R"(#include "tile.cuh"
+__global__ void flip(int *out) {
+  __shared__ int tile[64];
+  put(tile + threadIdx.x);
+  out[threadIdx.x] = fetch(tile + 63 - threadIdx.x);
+}
+int main() {
+  int *out;
+  cudaMalloc(&out, 256);
+  flip<<<1, 64>>>(out);
+  cudaDeviceSynchronize();
+}
+)");
+  const nlohmann::json report = expect_check("flip.cu", {.cause = "shared-race"});
+  std::set<std::pair<std::string, int>> lines;
+  for (const nlohmann::json& access : report["cause"]["finding"]["accesses"])
+    lines.emplace(access["file"], access["line"]);
+  EXPECT_EQ(lines, (std::set<std::pair<std::string, int>>{{"flip.cu", 5}, {"tile.cuh", 6}}));
+}
+
+TEST_F(LongRaces, AFixCountsThoughItLetsTheProgramRunOn) {
+  write("bails.cu", R"(__global__ void flip(int *out) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = 1;
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 256);
+  for (int round = 0; round < 100000000; round++) {
+    flip<<<1, 64>>>(out);
+    cudaDeviceSynchronize();
+    if (out[0] + out[63] != 2) return 1;
+  }
+}
+)");
+  expect_check("bails.cu",
+               {.cause = "shared-race", .lines = {3, 4}, .says = "Add __syncthreads() (removes the fault)"});
 }
 
 TEST_F(LongRaces, VolatileRemovesNoRace) {
