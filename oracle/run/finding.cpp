@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "source/asm_statement.h"
+
 namespace cushrink {
 
 namespace {
@@ -13,12 +15,21 @@ namespace {
 using Kind = emulator::Finding::Kind;
 using Detail = emulator::Finding::Detail;
 
+bool is_inline_ptx(const Source& source, std::uint32_t offset) {
+  constexpr int longest_statement = 200;  // Lines. One wgmma takes dozens.
+  const int line = source.line_at(offset);
+  const std::uint32_t begin = source.line_range(std::max(line - longest_statement, 1)).begin;
+  const std::uint32_t end =
+      source.line_range(std::min(line + longest_statement, source.line_at(source.text().size()))).end;
+  return std::ranges::any_of(
+      read_asm_statements(tokenize(source.text({begin, end}))),
+      [&](const AsmStatement& statement) { return statement.range.overlaps({offset - begin, offset - begin + 1}); });
+}
+
 std::optional<Origin> call_of_wrapper(const Access& access, const Source& source) {
-  const std::string_view statement = std::string_view(source.text()).substr(access.offset);
-  const std::string_view word = statement.substr(0, statement.find_first_of(" \t\n("));
-  if (access.callers.empty() || (word != "asm" && word != "__asm" && word != "__asm__")) return {};
+  if (access.callers.empty()) return {};
   const std::string file = source.origin_at(access.callers.back()).file;
-  if (file == access.origin.file) return {};
+  if (file.empty() || file == access.origin.file || !is_inline_ptx(source, access.offset)) return {};
   return source.origin_at(
       *std::ranges::find(access.callers, file, [&](std::uint32_t call) { return source.origin_at(call).file; }));
 }

@@ -66,7 +66,9 @@ TEST_F(LongRaces, TheWidestLaunchDecidesTheBarrier) {
 TEST_F(LongRaces, InlinePtxOfAHeaderGetsTheLineOfItsCall) {
   write("tile.cuh", R"(__device__ int fetch(const int *from) {
   int value;
-  asm volatile("ld.b32 %0, [%1];" : "=r"(value) : "l"(from));
+  asm volatile("ld.b32 %0, [%1];"
+               : "=r"(value)
+               : "l"(from));
   return value;
 }
 __device__ void put(int *to) { *to = 1; }
@@ -88,7 +90,7 @@ int main() {
   std::set<std::pair<std::string, int>> lines;
   for (const nlohmann::json& access : report["cause"]["finding"]["accesses"])
     lines.emplace(access["file"], access["line"]);
-  EXPECT_EQ(lines, (std::set<std::pair<std::string, int>>{{"flip.cu", 5}, {"tile.cuh", 6}}));
+  EXPECT_EQ(lines, (std::set<std::pair<std::string, int>>{{"flip.cu", 5}, {"tile.cuh", 8}}));
 }
 
 TEST_F(LongRaces, AFixCountsThoughItLetsTheProgramRunOn) {
