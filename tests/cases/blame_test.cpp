@@ -110,7 +110,7 @@ INSTANTIATE_TEST_SUITE_P(
          {},
          "struct Pair { char c; int i; };"},
         {"write-to-const", "const int c[2] = {1, 2};\nconst_cast<int *>(c)[n] = 5;\n*p = c[1];"},
-        {"endless-loop", "for (unsigned i = 1; i != 0; i += 2 * n) {}\n*p = 1;"},
+        {"endless-loop", "for (int i = 0; i != n; i += 2) {}\n*p = 1;"},
         {"active-mask", "if (threadIdx.x == 0) n++;\n*p = __activemask() + n;"},
         {"unreachable", "if (n == 1) __builtin_unreachable();\n*p = n == 1;"},
     }),
