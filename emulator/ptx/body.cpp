@@ -65,15 +65,26 @@ class BodyReader {
     return place;
   }
 
+  // nvcc spells out the calls around inlined code only where that code starts. Where it goes on later, a place in a
+  // template may meanwhile have been named for another instantiation, so the function's name decides.
+  std::uint32_t call_of(std::string_view function, const Place& place) {
+    const std::uint32_t latest = latest_position_[place];
+    const bool is_spelt_out = body_.instructions.empty() || latest > body_.instructions.back().position;
+    std::uint32_t& call = latest_call_[{function, place}];
+    if (is_spelt_out || call == 0) call = latest;
+    return call;
+  }
+
   // Line 0 marks code that the compiler made or merged. It is counted to the line before it.
   void read_position() {
     const Place place = read_place();
     Position position{place[0], place[1], place[2]};
+    std::string_view function;
     while (lexer_.accept(",")) {
       if (lexer_.next() == "inlined_at") {
-        position.inlined_at = latest_position_[read_place()];
+        position.inlined_at = call_of(function, read_place());
       } else {
-        lexer_.next();
+        function = lexer_.next();
         if (lexer_.accept("+")) lexer_.integer();
       }
     }
@@ -159,6 +170,7 @@ class BodyReader {
   Scopes scopes_;
   std::uint32_t position_ = 0;
   std::map<Place, std::uint32_t> latest_position_;
+  std::map<std::pair<std::string_view, Place>, std::uint32_t> latest_call_;
   std::vector<LabelUse> jumps_;
   std::vector<LabelUse> table_entries_;
 };

@@ -176,6 +176,31 @@ TEST(Findings, FollowInlinedCallsAndCanStopTheLaunch) {
   EXPECT_EQ(run.memory, Ints{0});
 }
 
+// Line 20 is in a template. Line 30 uses it to call `put` on line 10, and line 31 to call `get` on line 11.
+TEST(Findings, KeepTheCallersOfInlinedCodeThatGoesOnLater) {
+  const auto lines_of_overrun = [](const std::string& before) {
+    const KernelRun run = run_ptx(ptx_kernel(R"(
+        .loc 1 30 1
+        .loc 1 20 1, function_name apply_put, inlined_at 1 30 1
+        .loc 1 10 1, function_name put, inlined_at 1 20 1
+        st.u32 [p], 1;
+        .loc 1 31 1
+        .loc 1 20 1, function_name apply_get, inlined_at 1 31 1
+        .loc 1 11 1, function_name get, inlined_at 1 20 1
+        ld.u32 r0, [p];
+        )" + before + R"(
+        .loc 1 10 1, function_name put, inlined_at 1 20 1
+        st.u32 [p+-4], 1;)"),
+                                  threads(1));
+    std::vector<int> lines;
+    for (const emulator::Location& frame : run.findings.at(0).site.stack) lines.push_back(frame.line);
+    return lines;
+  };
+  EXPECT_EQ(lines_of_overrun(""), (std::vector{10, 20, 30}));
+  EXPECT_EQ(lines_of_overrun(".loc 1 32 1\n.loc 1 20 1, function_name apply_put, inlined_at 1 32 1"),
+            (std::vector{10, 20, 32}));
+}
+
 // The data is laid out as Clang does it: file, line 7, column 3, and twice the type `int`.
 KernelRun call_handler(const std::string& name, int left, int right) {
   return run_ptx(ptx_kernel("{ .param .b64 a; .param .b64 b; .param .b64 c; mov.u64 rd0, data; st.param.b64 [a], rd0; "
