@@ -104,6 +104,17 @@ __global__ void k(int *p) { *p = a::size<int>(); }
   EXPECT_EQ(slice_of(kept + "using std::swap;\n").source.text(), kept);
 }
 
+TEST(Slice, KeepsTheSpecialisationThatAnAliasGoesThrough) {
+  const std::string trait = "template <class T> struct Wide;\n";
+  const std::string kept = R"(template <class T> struct Wide<T *> { using type = long; };
+template <class T> using wide_t = typename Wide<T>::type;
+template <class T> __device__ wide_t<T> widen(T p) { return *p; }
+__global__ void k(int *p) { *p = widen(p); }
+)";
+  EXPECT_EQ(slice_of(trait + "template <class T> struct Wide<T &> { using type = char; };\n" + kept).source.text(),
+            trait + kept);
+}
+
 TEST(Slice, DescribesRecordsAndDeviceVariables) {
   const Slice slice = slice_of(R"(struct Base { char tag; };
 struct Item : Base { double weight[2]; Item *next; };

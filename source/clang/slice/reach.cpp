@@ -142,6 +142,8 @@ bool Reach::VisitType(clang::Type* type) {
   if (const auto* used = dyn_cast<clang::UsingType>(type)) add(used->getDecl()->getTargetDecl());
   if (const auto* instance = dyn_cast<clang::TemplateSpecializationType>(type)) {
     add(instance->getTemplateName().getAsTemplateDecl());
+    // Only what an alias stands for tells which specialisation of a trait it went through.
+    if (instance->isTypeAlias() && seen_aliases_.insert(instance).second) TraverseType(instance->getAliasedType());
   }
   return true;
 }

@@ -52,6 +52,7 @@ class Reach final : private clang::DynamicRecursiveASTVisitor {
   std::span<const Part> parts_;
   Selection blank_;
   llvm::SetVector<clang::Decl*> reached_;
+  llvm::DenseSet<const clang::Type*> seen_aliases_;
   std::size_t followed_ = 0;
   clang::Decl* current_ = nullptr;
   llvm::DenseSet<const Part*> kept_;
