@@ -35,7 +35,9 @@ class InlineAliases final : public Pass {
         continue;
       if (!alias->children.empty() && alias->children.front()->is({Kind::record, Kind::enumeration})) {
         const Node& type = *alias->children.front();
-        if (type.name.empty() && type.range == alias->type_range && material.dialect.language != Language::c)
+        const bool is_typedef = alias->name_range.begin >= type.range.end;
+        if (is_typedef && type.name.empty() && type.range == alias->type_range &&
+            material.dialect.language != Language::c)
           out.push_back(name_the_type(*alias, type));
         continue;
       }

@@ -107,6 +107,7 @@ TEST(InlineAliases, WritesTheShortestSpelling) {
               Are({"unsigned f(const unsigned a) { return unsigned(a); }"}));
   EXPECT_THAT(results_in_cxx("inline-aliases", "typedef struct { int x; } S; S s;"),
               Are({"struct S { int x; }; S s;"}));
+  EXPECT_THAT(results_in_cxx("inline-aliases", "using S = struct { int x; }; S s;"), Are({}));
 }
 
 TEST(InlineAliases, LeavesAPointerThatWouldChangeItsMeaning) {
