@@ -115,6 +115,35 @@ __global__ void k(int *p) { *p = widen(p); }
             trait + kept);
 }
 
+TEST(Slice, KeepsAMemberThatATraitAsksFor) {
+  const std::string text = slice_of(R"(struct Cursor {
+  __device__ int operator*() const { return 1; }
+  __device__ int spare() const { return 2; }
+};
+template <class T, class = int> struct Reads { static constexpr int value = 0; };
+template <class T> struct Reads<T, decltype(*T())> { static constexpr int value = 1; };
+__global__ void k(int *p) { *p = Reads<Cursor>::value; }
+)")
+                               .source.text();
+  EXPECT_NE(text.find("operator*"), std::string::npos) << text;
+  EXPECT_EQ(text.find("spare"), std::string::npos) << text;
+}
+
+TEST(Slice, KeepsTheSpecialisationThatAConditionAsksFor) {
+  const std::string kept = R"(#include <type_traits>
+template <class T> struct Box {};
+template <class T> struct IsBox : std::false_type {};
+template <class T> struct IsBox<Box<T>> : std::true_type {};
+template <class T, std::enable_if_t<IsBox<T>::value, int> = 0> __device__ int open(T) { return 1; }
+__global__ void k(int *p) { *p = open(Box<int>()); }
+)";
+  const std::string hosts = R"(template <class T> struct Bag {};
+template <class T> struct IsBox<Bag<T>> : std::true_type {};
+bool b = IsBox<Bag<int>>::value;
+)";
+  EXPECT_EQ(slice_of(kept + hosts).source.text(), kept);
+}
+
 TEST(Slice, DescribesRecordsAndDeviceVariables) {
   const Slice slice = slice_of(R"(struct Base { char tag; };
 struct Item : Base { double weight[2]; Item *next; };

@@ -100,6 +100,10 @@ void Reach::follow_instantiation(Decl& declaration) {
       TraverseTemplateArguments(arguments->asArray());
   } else if (auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
     add(record->getTemplateInstantiationPattern());
+    // A trait that asks whether a member exists leaves no call in the tree, only this mark.
+    for (clang::CXXMethodDecl* method : record->methods()) {
+      if (method->isReferenced() && !method->isUsed() && runs_on_device(*method)) add(method);
+    }
   } else if (auto* variable = dyn_cast<clang::VarDecl>(&declaration)) {
     add(variable->getTemplateInstantiationPattern());
   }
@@ -214,6 +218,29 @@ bool Reach::keep_by_name(std::span<const Part> parts, const Selection::Names& us
   return grew;
 }
 
+// A trait in a condition, as of `enable_if`, leaves no trace in the tree of the instance that answered. So every
+// instance of a reached template is taken whose arguments are reached too.
+bool Reach::add_instances_of_traits() {
+  const auto is_reached = [this](const clang::TemplateArgument& argument) {
+    if (argument.getKind() != clang::TemplateArgument::Type) return true;
+    clang::TagDecl* tag = argument.getAsType().getNonReferenceType()->getAsTagDecl();
+    return !tag || reached_.contains(tag);
+  };
+  const std::size_t known = reached_.size();
+  for (std::size_t i = 0; i < known; i++) {
+    const auto* trait = dyn_cast<clang::ClassTemplateDecl>(reached_[i]);
+    if (!trait || !trait->isFirstDecl() || !main_file_offset(context_, trait->getLocation())) continue;
+    for (clang::ClassTemplateSpecializationDecl* instance : trait->specializations()) {
+      auto* pattern =
+          dyn_cast<clang::ClassTemplatePartialSpecializationDecl*>(instance->getSpecializedTemplateOrPartial());
+      if (pattern && !reached_.contains(pattern) &&
+          std::ranges::all_of(instance->getTemplateArgs().asArray(), is_reached))
+        add(instance);
+    }
+  }
+  return reached_.size() > known;
+}
+
 void Reach::paint(std::span<const Part> parts, Selection& selection) const {
   for (const Part& part : parts) {
     if (!kept_.contains(&part)) {
@@ -229,6 +256,7 @@ void Reach::paint(std::span<const Part> parts, Selection& selection) const {
 Selection Reach::settle() {
   for (;;) {
     while (followed_ < reached_.size()) follow(*reached_[followed_++]);
+    if (add_instances_of_traits()) continue;
     Selection selection = blank_;
     paint(parts_, selection);
     selection.settle_preprocessor();
