@@ -16,8 +16,9 @@ constexpr int context_lines = 5;
 std::set<Origin> faulty_origins(const Cause& cause) {
   std::set<Origin> origins;
   if (cause.where) origins.insert(*cause.where);
-  if (cause.finding) origins.insert(cause.finding->access.origin);
-  if (cause.finding && cause.finding->other) origins.insert(cause.finding->other->origin);
+  const auto add = [&](const Access& access) { origins.insert({access.origin, access.shown()}); };
+  if (cause.finding) add(cause.finding->access);
+  if (cause.finding && cause.finding->other) add(*cause.finding->other);
   return origins;
 }
 

@@ -19,8 +19,7 @@ bool is_inline_ptx(const Source& source, std::uint32_t offset) {
   constexpr int longest_statement = 200;  // Lines. One wgmma takes dozens.
   const int line = source.line_at(offset);
   const std::uint32_t begin = source.line_range(std::max(line - longest_statement, 1)).begin;
-  const std::uint32_t end =
-      source.line_range(std::min(line + longest_statement, source.line_at(source.text().size()))).end;
+  const std::uint32_t end = source.line_range(line + longest_statement).end;
   return std::ranges::any_of(
       read_asm_statements(tokenize(source.text({begin, end}))),
       [&](const AsmStatement& statement) { return statement.range.overlaps({offset - begin, offset - begin + 1}); });

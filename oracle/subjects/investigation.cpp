@@ -25,7 +25,8 @@ bool touches(const Finding& finding, const Origin& line) {
   const auto is_there = [&](const Origin& origin) {
     return origin.line == line.line && ("/" + origin.file).ends_with("/" + line.file);
   };
-  return is_there(finding.access.origin) || (finding.other && is_there(finding.other->origin));
+  const auto is_touched = [&](const Access& access) { return is_there(access.origin) || is_there(access.shown()); };
+  return is_touched(finding.access) || (finding.other && is_touched(*finding.other));
 }
 
 Learnt learn_program(const Examination& examination, Testbed& program, const Lead& lead) {

@@ -91,6 +91,7 @@ int main() {
   for (const nlohmann::json& access : report["cause"]["finding"]["accesses"])
     lines.emplace(access["file"], access["line"]);
   EXPECT_EQ(lines, (std::set<std::pair<std::string, int>>{{"flip.cu", 5}, {"tile.cuh", 8}}));
+  expect_check("flip.cu", {.cause = "shared-race", .options = {"--finding", "flip.cu:5"}});
 }
 
 TEST_F(LongRaces, AFixCountsThoughItLetsTheProgramRunOn) {
