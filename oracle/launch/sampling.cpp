@@ -41,9 +41,7 @@ Sample check_sample(const Examination& examination, LaunchWorkers& workers, std:
   const Launch whole = *launch;
   // A library may have written what the recorder takes for fresh.
   for (Buffer& buffer : launch->buffers) buffer.unwritten = false;
-  const std::uint64_t last = launch->grid.count() - 1;
-  const std::set<std::uint64_t> blocks{0, std::min<std::uint64_t>(1, last), last / 2, last};
-  if (!launch->cooperative) launch->only_blocks.assign(blocks.begin(), blocks.end());
+  launch->only_blocks = sample_of_blocks(*launch);
   const Outcome outcome =
       workers.emulate({.built = true, .ptx = examination.debug.ptx}, {std::move(*launch)}, budget, true);
   if (outcome.end == Outcome::End::unsupported) return {.gap = outcome.detail};
@@ -58,6 +56,12 @@ Sample check_sample(const Examination& examination, LaunchWorkers& workers, std:
 }
 
 }  // namespace
+
+std::vector<std::uint64_t> sample_of_blocks(const Launch& launch) {
+  const std::uint64_t last = launch.grid.count() - 1;
+  if (launch.cooperative || last < 4) return {};
+  return {0, 1, last / 2, last};
+}
 
 Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
   const Trace& trace = (*examination.runs)[examination.divergence.sound_side()].trace;

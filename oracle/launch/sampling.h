@@ -11,6 +11,9 @@ struct Samples {
   std::vector<std::string> missed;           // For the user: each kernel that could not be checked, and why.
 };
 
+// For Launch::only_blocks: the first two, a middle one and the last.
+std::vector<std::uint64_t> sample_of_blocks(const Launch& launch);
+
 // For a program that the emulator did not run to its end: records launches of each of its kernels on the GPU, and gives
 // the checker their first, middle and last block.
 Samples check_samples(const Examination& examination, LaunchWorkers& workers);

@@ -27,6 +27,10 @@ constexpr double bytes_per_second = 100e6;
 // What nvcc takes from GCC, or only warns of, and NVRTC refuses.
 constexpr std::array nvcc_dialect{"-Dregister=",     "-D__asm__=asm",       "-D__asm=asm",    "-D__const__=const",
                                   "-D__const=const", "-D__signed__=signed", "--device-int128"};
+// The runtime's functions that NVRTC does not declare.
+constexpr std::array runtime_functions{
+    R"(-DcudaGridDependencySynchronize()=asm volatile("griddepcontrol.wait;":::"memory"))",
+    R"(-DcudaTriggerProgrammaticLaunchCompletion()=asm volatile("griddepcontrol.launch_dependents;"))"};
 
 fs::path nvrtc_library(const Settings& settings) {
   const Toolkit& found = toolkit(settings.release.nvcc);
@@ -123,6 +127,7 @@ Code LaunchWorkers::compile_with_nvrtc(Compiler compiler, const std::string& tex
                          {"-arch=" + (build.assembled ? architecture : "compute" + architecture.substr(2)),
                           "-I" + includes, "-I" + includes + "/cccl"});
   request.options.insert(request.options.end(), nvcc_dialect.begin(), nvcc_dialect.end());
+  request.options.insert(request.options.end(), runtime_functions.begin(), runtime_functions.end());
   if (std::stoi(toolkit(settings_.release.nvcc).version) >= 13) {
     // The cache would fill the user's home with candidates, and hide ptxas's figures.
     request.options.emplace_back("--no-cache");

@@ -119,7 +119,8 @@ class Screening {
                                           [&] { return std::make_shared<launch::LaunchWorkers>(settings); });
     launch.kernel = text.entry;
     if (!text.is_ptx) {
-      std::optional<Case> found = investigate_launch(text.source, settings, std::move(launch), workers);
+      auto [found, doubt] = investigate_launch(text.source, settings, std::move(launch), workers);
+      if (!doubt.empty()) doubts.insert(doubt);
       return found ? std::optional(CapturedCase{std::move(*found)}) : std::nullopt;
     }
     ptx::PtxLaunch examined = ptx::examine_ptx(text, std::move(launch), workers);
@@ -139,11 +140,11 @@ std::string summary_without_fault(const capture::Capture& capture, std::size_t k
   std::string text = fmt::format(
       "In {} launch{} of {} kernel{}, the checker finds nothing and no difference between the builds shows.", launches,
       launches == 1 ? "" : "es", kernels, kernels == 1 ? "" : "s");
+  if (has_doubts) return text + " The notes say what could not be looked at.";
   if (!settings.on_gpu())
     return text +
            " The emulator cannot see a fault of ptxas. Failing that, a wrong result probably comes from the program's "
            "logic.";
-  if (has_doubts) return text + " The notes say what could not be looked at.";
   return text + (capture.failed ? " So both builds fail alike" : " If its result is wrong, both builds fail alike") +
          ", and the fault is probably in the program's logic.";
 }

@@ -279,11 +279,10 @@ Case investigate(Examination examination, const std::optional<Origin>& wanted, c
   return made;
 }
 
-std::optional<Case> investigate_launch(const Source& unit, const Settings& settings, Launch recorded,
-                                       std::shared_ptr<launch::LaunchWorkers> workers) {
-  if (!workers) workers = std::make_shared<launch::LaunchWorkers>(settings);
+LaunchCase investigate_launch(const Source& unit, const Settings& settings, Launch recorded,
+                              const std::shared_ptr<launch::LaunchWorkers>& workers) {
   launch::Isolation isolation = launch::isolate(workers, unit, std::move(recorded), {}, &Fault::exists);
-  if (!isolation.isolated) return {};
+  if (!isolation.isolated) return {.doubt = isolation.doubt};
   Case made{{.settings = settings, .source = unit}};
   take_launch(made, std::move(*isolation.isolated), isolation.learnt);
   Examination& examination = made.examination;
@@ -296,7 +295,7 @@ std::optional<Case> investigate_launch(const Source& unit, const Settings& setti
                                        ? "On the recorded launch, the kernel's two builds give different results."
                                        : "The checker ran the recorded launch.";
   examination.checked = made.fault.checked;
-  return made;
+  return {std::move(made)};
 }
 
 Start start_of(const Case& investigated) {

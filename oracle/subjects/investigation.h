@@ -25,9 +25,14 @@ using OnStep = std::function<void(const std::string&)>;
 // UsageError is thrown if it has none.
 Case investigate(Examination examination, const std::optional<Origin>& wanted = {}, const OnStep& on_step = {});
 
-// For a launch that was recorded from a program which we cannot build. Nothing if it has no fault.
-std::optional<Case> investigate_launch(const Source& unit, const Settings& settings, Launch recorded,
-                                       std::shared_ptr<launch::LaunchWorkers> workers = nullptr);
+struct LaunchCase {
+  std::optional<Case> found;
+  std::string doubt;  // Why the checker did not see all of a launch in which nothing was found.
+};
+
+// For a launch that was recorded from a program which we cannot build.
+LaunchCase investigate_launch(const Source& unit, const Settings& settings, Launch recorded,
+                              const std::shared_ptr<launch::LaunchWorkers>& workers);
 
 // The cheapest subject that shows the fault.
 Start start_of(const Case& investigated);

@@ -10,6 +10,7 @@
 #include "oracle/launch/isolate/thread_window.h"
 #include "oracle/launch/isolate/trim.h"
 #include "oracle/launch/isolate/typing.h"
+#include "oracle/launch/sampling.h"
 #include "source/symbol_name.h"
 
 namespace cushrink::launch {
@@ -44,7 +45,10 @@ class Isolator {
     }
     const std::vector<Slice> slices = slices_of(recorded.kernel);
     const char* reason = slices.empty() ? try_functors(recorded) : try_kernel(slices, std::move(recorded));
-    if (reason) return {.failure = fmt::format("The launch of {} could not be isolated: {}.", shown, reason)};
+    if (reason) {
+      return {.failure = fmt::format("The launch of {} could not be isolated: {}.", shown, reason),
+              .doubt = doubt_.value_or(reason)};
+    }
     result_.isolated->note =
         slices.empty() ? "Isolated the functor from the library's kernel." : "Isolated a launch of " + shown + ".";
     return std::move(result_);
@@ -95,8 +99,20 @@ class Isolator {
     return !own_ || std::ranges::count(slice.source.origins({0, size}), own_->access.origin) > 0;
   }
 
+  // Nothing is known yet of a launch that an application made.
+  std::optional<Finding> race_in_sample(const StrippedSlice& light, TypedLaunch launch) {
+    launch.launch.only_blocks = sample_of_blocks(launch.launch);
+    if (launch.launch.only_blocks.empty()) return {};
+    LaunchTestbed testbed(code_of(light), std::move(launch), {.budget = short_budget});
+    for (const Finding& finding : testbed.check(checked_way(View::debug)).findings) {
+      if (is_race(finding.kind) && !finding.is_harmless()) return finding;
+    }
+    return {};
+  }
+
   // A race needs only its own blocks. Any other fault may need more to show in the result.
   bool try_parts(const StrippedSlice& light, const TypedLaunch& whole) {
+    if (lead_.findings.empty() && !lead_.divergence.exists() && !own_) own_ = race_in_sample(light, whole);
     const bool has_race = own_ && is_race(own_->kind);
     if (has_race && try_blocks(light, whole)) return true;
     // The user's overrun could not be told from that of a wrong guess.
@@ -104,6 +120,8 @@ class Isolator {
          overruns(lead_.findings) ? std::vector<TypedLaunch>() : front_parts(light.slice, whole)) {
       if (try_launch(light, part, true)) return true;
     }
+    if (try_launch(light, whole)) return true;
+    if (!doubt_ || !doubt_->empty()) doubt_ = gap_;
     return try_with_fresh_buffers(light, whole) || (own_ && !has_race && try_blocks(light, whole));
   }
 
@@ -116,7 +134,6 @@ class Isolator {
 
   // A recording does not say which bytes were never written.
   bool try_with_fresh_buffers(const StrippedSlice& light, const TypedLaunch& launch) {
-    if (try_launch(light, launch)) return true;
     for (std::size_t i = 0; own_ && own_->kind == FindingKind::uninitialised_read && i < launch.elements.size(); i++) {
       TypedLaunch changed = launch;
       changed.launch.buffers[i].unwritten = true;
@@ -153,6 +170,7 @@ class Isolator {
     LaunchTestbed testbed(code_of(light), launch, {.budget = has_race ? budget_for_race(light, launch) : usual});
     testbed.calibrate(lead_.divergence.sound_side(), settings_.on_gpu() && !has_race);
     const Check check = check_every_view(testbed);
+    gap_ = check.ending == RunEnd::unknown ? testbed.check(Fault().way(View::debug)).gap : "";
     const Learnt learnt = learn(testbed, check, lead_);
     const Source& source = light.slice.source;
     Slice slice = learnt.fault.carries_repair
@@ -200,6 +218,8 @@ class Isolator {
   std::optional<Finding> own_;  // The lead's first finding in this kernel.
   std::map<std::pair<Compiler, std::string>, std::shared_ptr<KernelCode>> codes_;
   Isolation result_;
+  std::string gap_;                   // Why the checker did not see all of the latest launch.
+  std::optional<std::string> doubt_;  // The same for the whole launch, once that was tried.
 };
 
 }  // namespace

@@ -28,6 +28,7 @@ struct Isolation {
   std::optional<Isolated> isolated;
   Unshrunk learnt;
   std::string failure;  // For the user: why there is none.
+  std::string doubt;    // And then why the checker did not see all of the launch, if it did not.
 };
 
 enum class Isolating { by_any_means, without_nvcc };

@@ -6,6 +6,7 @@
 #include "oracle/launch/isolate/slice_edit.h"
 #include "oracle/toolchain/toolkit.h"
 #include "source/tokens.h"
+#include "support/memo.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -54,8 +55,11 @@ std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice&
           implied.empty() ? std::nullopt : fastest_compiler(workers, edited(slice, Edit::insert(0, implied) + all)))
     return light;
 
-  const auto taken =
-      start_each(lines, [&](Range line) { return nvrtc_takes(workers, std::string(slice.source.text(line))); });
+  Memo<std::string, bool> answers;
+  const auto taken = start_each(lines, [&](Range line) {
+    const std::string text(slice.source.text(line));
+    return answers.get(text, [&] { return nvrtc_takes(workers, text); });
+  });
   Edit refused = Edit::insert(0, implied + "#include <cmath>\n#include <cstdint>\n");
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!taken[i].get()) refused += Edit::remove(lines[i]);

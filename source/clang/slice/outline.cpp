@@ -31,6 +31,13 @@ bool is_written(const Decl& declaration) {
   return !variable || variable->isExplicitSpecialization();
 }
 
+// A member template that is defined outside its class starts with the class's parameters.
+clang::SourceLocation start_of(Decl& declaration) {
+  const auto* record = dyn_cast<clang::TagDecl>(templated(&declaration));
+  const bool has_outer = record && record->getNumTemplateParameterLists() > 0;
+  return has_outer ? record->getOuterLocStart() : declaration.getBeginLoc();
+}
+
 // The closing brace of a namespace or of `extern "C" { }`.
 clang::SourceLocation end_of_scope(const Decl& declaration) {
   if (const auto* space = dyn_cast<clang::NamespaceDecl>(&declaration)) return space->getRBraceLoc();
@@ -64,7 +71,7 @@ class Outliner {
   }
 
   std::optional<Range> range_of(Decl& declaration) const {
-    auto first = main_file_offset(context_, declaration.getBeginLoc());
+    auto first = main_file_offset(context_, start_of(declaration));
     const auto last = last_token_offset(context_, declaration.getEndLoc());
     if (!first || !last) return {};
     for (const clang::Attr* attribute : templated(&declaration)->attrs()) {

@@ -22,6 +22,12 @@ const Part* part_at(std::span<const Part> parts, std::uint32_t offset) {
 // Also a member of a lambda or of a local class.
 bool is_local(const Decl& declaration) { return declaration.getParentFunctionOrMethod() != nullptr; }
 
+bool may_answer_a_trait(const Decl& member) {
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&member)) return !method->isUsed() && runs_on_device(*method);
+  if (const auto* variable = dyn_cast<clang::VarDecl>(&member)) return variable->getType().isConstQualified();
+  return isa<clang::RecordDecl>(member) && !member.isImplicit();
+}
+
 bool is_named_in(const Decl& declaration, const Selection::Names& names) {
   const auto* named = dyn_cast<clang::NamedDecl>(&declaration);
   return named && named->getIdentifier() && names.contains(named->getName());
@@ -100,9 +106,9 @@ void Reach::follow_instantiation(Decl& declaration) {
       TraverseTemplateArguments(arguments->asArray());
   } else if (auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
     add(record->getTemplateInstantiationPattern());
-    // A trait that asks whether a member exists leaves no call in the tree, only this mark.
-    for (clang::CXXMethodDecl* method : record->methods()) {
-      if (method->isReferenced() && !method->isUsed() && runs_on_device(*method)) add(method);
+    // A trait that asks for a member leaves no use of it in the tree, only this mark.
+    for (Decl* member : record->decls()) {
+      if (member->isReferenced() && may_answer_a_trait(*member)) add(member);
     }
   } else if (auto* variable = dyn_cast<clang::VarDecl>(&declaration)) {
     add(variable->getTemplateInstantiationPattern());
@@ -218,23 +224,24 @@ bool Reach::keep_by_name(std::span<const Part> parts, const Selection::Names& us
   return grew;
 }
 
+bool Reach::is_reached(const clang::TemplateArgument& argument) const {
+  if (argument.getKind() == clang::TemplateArgument::Pack)
+    return std::ranges::all_of(argument.pack_elements(), [this](const auto& element) { return is_reached(element); });
+  if (argument.getKind() != clang::TemplateArgument::Type) return true;
+  clang::TagDecl* tag = argument.getAsType().getNonReferenceType()->getAsTagDecl();
+  return !tag || reached_.contains(tag);
+}
+
 // A trait in a condition, as of `enable_if`, leaves no trace in the tree of the instance that answered. So every
 // instance of a reached template is taken whose arguments are reached too.
 bool Reach::add_instances_of_traits() {
-  const auto is_reached = [this](const clang::TemplateArgument& argument) {
-    if (argument.getKind() != clang::TemplateArgument::Type) return true;
-    clang::TagDecl* tag = argument.getAsType().getNonReferenceType()->getAsTagDecl();
-    return !tag || reached_.contains(tag);
-  };
   const std::size_t known = reached_.size();
   for (std::size_t i = 0; i < known; i++) {
     const auto* trait = dyn_cast<clang::ClassTemplateDecl>(reached_[i]);
     if (!trait || !trait->isFirstDecl() || !main_file_offset(context_, trait->getLocation())) continue;
     for (clang::ClassTemplateSpecializationDecl* instance : trait->specializations()) {
-      auto* pattern =
-          dyn_cast<clang::ClassTemplatePartialSpecializationDecl*>(instance->getSpecializedTemplateOrPartial());
-      if (pattern && !reached_.contains(pattern) &&
-          std::ranges::all_of(instance->getTemplateArgs().asArray(), is_reached))
+      const auto arguments = instance->getTemplateArgs().asArray();
+      if (instance->hasDefinition() && std::ranges::all_of(arguments, [this](auto& one) { return is_reached(one); }))
         add(instance);
     }
   }

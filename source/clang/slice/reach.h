@@ -46,6 +46,7 @@ class Reach final : private clang::DynamicRecursiveASTVisitor {
   void keep_overlapping(std::span<const Part> parts, Range range, bool only_namespaces);
   bool keep_by_name(std::span<const Part> parts, const Selection::Names& used, const Selection::Names& unseen);
   bool is_needed_by_name(clang::Decl& declaration, const Selection::Names& used, const Selection::Names& unseen) const;
+  bool is_reached(const clang::TemplateArgument& argument) const;
   bool add_instances_of_traits();
   void paint(std::span<const Part> parts, Selection& selection) const;
 
