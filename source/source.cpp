@@ -80,6 +80,12 @@ Source::Source(std::string text, const std::string& name) {
   *this = Source(std::move(data));
 }
 
+Source Source::with_origin(std::string text, const Origin& origin) {
+  Data data{std::move(text), std::make_shared<const Files>(Files{origin.file})};
+  data.runs.push_back({0, 0, origin.line});
+  return Source(std::move(data));
+}
+
 Source Source::join(std::span<const Source> parts) {
   Data whole;
   Files files;

@@ -30,6 +30,8 @@ class Source {
   Source();
   // Each line's origin is that line of `name`. With no name, the text has no origin.
   explicit Source(std::string text, const std::string& name = {});
+  // All of the text comes from this one line.
+  static Source with_origin(std::string text, const Origin& origin);
   // Drops a BOM, turns CRLF or CR line ends into LF, and ends the last line.
   // Throws UsageError if unreadable or past the limits.
   static Source load(const std::filesystem::path& path, const std::string& name);

@@ -22,6 +22,8 @@ using FindingKind = emulator::Finding::Kind;
 constexpr std::uint64_t short_budget = 2'000'000;
 constexpr std::uint64_t long_budget = 2'000'000'000;
 
+enum class Isolating { by_any_means, without_nvcc };
+
 bool overruns(const std::vector<Finding>& findings) {
   return std::ranges::count(findings, FindingKind::out_of_bounds, &Finding::kind) > 0;
 }
@@ -233,8 +235,20 @@ std::shared_ptr<LaunchTestbed> Isolated::testbed() const {
 }
 
 Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
-                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted, Isolating how) {
-  return Isolator(workers, program, lead, is_wanted, how).run(std::move(recorded));
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted) {
+  return Isolator(workers, program, lead, is_wanted, Isolating::by_any_means).run(std::move(recorded));
+}
+
+Isolation isolate_same_finding(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch launch,
+                               const Fault& fault) {
+  Lead lead{.findings = {*fault.finding}, .insists = true};
+  Finding& own = lead.findings.front();
+  own.kernel = launch.kernel;
+  const std::function<bool(const Fault&)> is_same = [&](const Fault& found) {
+    return found.finding && is_same_finding(*found.finding, own) && found.carries_repair >= fault.carries_repair &&
+           (found.contrast != Contrast::none || fault.contrast == Contrast::none);
+  };
+  return Isolator(workers, program, lead, is_same, Isolating::without_nvcc).run(std::move(launch));
 }
 
 }  // namespace cushrink::launch

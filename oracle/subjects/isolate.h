@@ -31,11 +31,12 @@ struct Isolation {
   std::string doubt;    // And then why the checker did not see all of the launch, if it did not.
 };
 
-enum class Isolating { by_any_means, without_nvcc };
-
 // Slices the launch's kernel out of the program, and tries it alone until `is_wanted` takes its fault.
 Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,
-                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted,
-                  Isolating how = Isolating::by_any_means);
+                  const Lead& lead, const std::function<bool(const Fault&)>& is_wanted);
+
+// The same with NVRTC alone, for another text of a kernel whose fault has a finding. It must lose nothing of the fault.
+Isolation isolate_same_finding(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch launch,
+                               const Fault& fault);
 
 }  // namespace cushrink::launch

@@ -1,10 +1,17 @@
 #include "oracle/fault/guards.h"
+#include "oracle/launch/isolate/implied_includes.h"
 #include "oracle/launch/isolate/thread_window.h"
 #include "oracle/launch/isolate/write_candidate.h"
 #include "oracle/subjects/launch_subject.h"
+#include "oracle/toolchain/toolkit.h"
+#include "source/flatten.h"
+#include "source/tokens.h"
 
 namespace cushrink::launch {
 namespace {
+
+// Up to this size a kernel is reduced in the user's own words.
+constexpr std::size_t most_tokens_as_written = 5000;
 
 void shrink(Isolated& isolated, const Fault& fault) {
   const Guards guards(fault);
@@ -34,9 +41,31 @@ void shrink(Isolated& isolated, const Fault& fault) {
   isolated.limits = smaller.limits();
 }
 
-}  // namespace
+std::size_t code_tokens(const Source& source) {
+  return std::ranges::count_if(tokenize(source.text()), [](const Token& token) {
+    return !token.in_directive && token.kind != Token::Kind::comment;
+  });
+}
 
-Start start_with_launch(Isolated isolated, const Fault& fault, const Source& program) {
+// The passes take a library's templates apart one slow build at a time. Clang has already instantiated them all.
+Isolation flattened(const Isolated& isolated, const Fault& fault) {
+  const Source source = isolated.slice.source.undo();
+  const bool is_heavy = isolated.compiler == Compiler::nvcc || code_tokens(source) > most_tokens_as_written;
+  if (!is_heavy || !fault.is_seen_in(View::debug)) return {};
+  const Settings& settings = isolated.workers->settings();
+  const Source used[] = {source, Source(with_use_of(isolated.slice.name, ""))};
+  const std::optional<FlatKernel> flat = flatten_kernel(Source::join(used), dialect_of(settings, Side::debug));
+  if (!flat || (isolated.compiler != Compiler::nvcc && code_tokens(flat->source) > code_tokens(source))) return {};
+  const Source parts[] = {Source(implied_includes(flat->source.text(), toolkit(settings.release.nvcc).include_folder)),
+                          flat->source};
+  Launch launch = isolated.launch.launch;
+  launch.kernel = flat->name;
+  Isolation again = isolate_same_finding(isolated.workers, Source::join(parts), std::move(launch), fault);
+  if (again.isolated) again.isolated->note = isolated.note + " Its templates were written out as plain functions.";
+  return again;
+}
+
+Start start_as_it_is(Isolated isolated, const Fault& fault, const Source& program) {
   shrink(isolated, fault);
   const Launch& launch = isolated.launch.launch;
   Surroundings surroundings{
@@ -49,6 +78,16 @@ Start start_with_launch(Isolated isolated, const Fault& fault, const Source& pro
   const Verdict verdict = subject->guard(*candidate);
   if (!verdict.interesting()) return {.notes = {failure + verdict.reason.substr(0, verdict.reason.find('\n')) + "."}};
   return {subject, *candidate, {isolated.note}};
+}
+
+}  // namespace
+
+Start start_with_launch(Isolated isolated, const Fault& fault, const Source& program) {
+  if (Isolation flat = flattened(isolated, fault); flat.isolated) {
+    Start start = start_as_it_is(std::move(*flat.isolated), flat.learnt.fault, program);
+    if (start.subject) return start;
+  }
+  return start_as_it_is(std::move(isolated), fault, program);
 }
 
 }  // namespace cushrink::launch

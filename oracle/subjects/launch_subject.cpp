@@ -141,15 +141,7 @@ class LaunchSubject final : public CudaSubject {
   }
 
   std::optional<Start> isolate_again(const Source& best, const Candidate& staged) const {
-    const Launch& launch = staged.testbed->launch().launch;
-    Finding own = *fault().finding;
-    own.kernel = launch.kernel;
-    const auto is_same = [&](const Fault& found) {
-      return found.finding && is_same_finding(*found.finding, own) && found.carries_repair >= fault().carries_repair &&
-             (found.contrast != Contrast::none || fault().contrast == Contrast::none);
-    };
-    const Isolation again =
-        isolate(workers_, best.undo(), launch, {.findings = {own}, .insists = true}, is_same, Isolating::without_nvcc);
+    const Isolation again = isolate_same_finding(workers_, best.undo(), staged.testbed->launch().launch, fault());
     if (!again.isolated || (identity_.compiler != Compiler::nvcc && !again.learnt.fault.checked)) return {};
     Start start = start_with_launch(*again.isolated, again.learnt.fault, best);
     start.notes.clear();

@@ -13,7 +13,7 @@ llvm_map_components_to_libnames(llvm_libraries
 # See no_polly.cpp.
 set_property(TARGET LLVMExtensions PROPERTY INTERFACE_LINK_LIBRARIES LLVMSupport)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp slice/*.cpp tree/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp flatten/*.cpp slice/*.cpp tree/*.cpp)
 add_executable(cushrink-clang ${sources})
 target_include_directories(cushrink-clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(cushrink-clang PRIVATE source "$<LINK_GROUP:RESCAN,${clang_libraries}>" ${llvm_libraries})
@@ -22,8 +22,10 @@ target_link_options(cushrink-clang PRIVATE -no-pie -s LINKER:--as-needed,--gc-se
 cushrink_private_file(cushrink-clang)
 
 # Clang's headers take most of a file's time to compile and to lint, so a group of files shares one reading of them.
+file(GLOB flatten_sources CONFIGURE_DEPENDS flatten/*.cpp)
 file(GLOB slice_sources CONFIGURE_DEPENDS slice/*.cpp)
 file(GLOB tree_sources CONFIGURE_DEPENDS tree/*.cpp)
+set_source_files_properties(${flatten_sources} PROPERTIES UNITY_GROUP flatten)
 set_source_files_properties(${tree_sources} PROPERTIES UNITY_GROUP tree)
 set_source_files_properties(${slice_sources} emit.cpp PROPERTIES UNITY_GROUP slice)
 set_target_properties(cushrink-clang PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -13,7 +13,7 @@ int main() {
       {"device-code", answer_device_code},   {"format", answer_format},
       {"host-code", answer_host_code},       {"parse", answer_parse},
       {"sanitize", answer_sanitize},         {"slice-functors", answer_slice_functors},
-      {"slice-kernel", answer_slice_kernel},
+      {"slice-kernel", answer_slice_kernel}, {"flatten-kernel", answer_flatten_kernel},
   };
   const auto answer = [&](std::string_view bytes) {
     const ClangRequest request = decode_request(bytes);

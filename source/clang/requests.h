@@ -9,6 +9,7 @@
 namespace cushrink {
 
 std::optional<std::string> answer_device_code(const ClangRequest& request);
+std::optional<std::string> answer_flatten_kernel(const ClangRequest& request);
 std::optional<std::string> answer_format(const ClangRequest& request);
 std::optional<std::string> answer_host_code(const ClangRequest& request);
 std::optional<std::string> answer_parse(const ClangRequest& request);

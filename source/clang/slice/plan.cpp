@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "source/clang/flatten/flattener.h"
 #include "source/clang/requests.h"
 #include "source/clang/slice/file.h"
 #include "source/clang/slice/lambda.h"
@@ -183,6 +184,17 @@ std::string plan_slices(const ClangRequest& request, Find find) {
 
 std::optional<std::string> answer_slice_kernel(const ClangRequest& request) {
   return plan_slices(request, [&](const File& file) { return find_kernel(file, request.argument); });
+}
+
+std::optional<std::string> answer_flatten_kernel(const ClangRequest& request) {
+  std::optional<std::string> text;
+  read_file_for_slicing({request.text, request.dialect}, [&](const File& file) {
+    const DeviceFunctions functions(file.parts);
+    for (const FunctionDecl* function : functions.found) {
+      if (function->hasAttr<clang::CUDAGlobalAttr>()) text = Flattener(file.context).kernel(*function);
+    }
+  });
+  return text;
 }
 
 std::optional<std::string> answer_slice_functors(const ClangRequest& request) {
