@@ -6,6 +6,7 @@
 #include "oracle/toolchain/toolkit.h"
 #include "source/flatten.h"
 #include "source/tokens.h"
+#include "support/text.h"
 
 namespace cushrink::launch {
 namespace {
@@ -50,12 +51,13 @@ std::size_t code_tokens(const Source& source) {
 // The passes take a library's templates apart one slow build at a time. Clang has already instantiated them all.
 Isolation flattened(const Isolated& isolated, const Fault& fault) {
   const Source source = isolated.slice.source.undo();
-  const bool is_heavy = isolated.compiler == Compiler::nvcc || code_tokens(source) > most_tokens_as_written;
-  if (!is_heavy || !fault.is_seen_in(View::debug)) return {};
+  const bool builds_slowly = isolated.compiler == Compiler::nvcc ||
+                             contains_any(source.text(), {"<cub/", "<cooperative_groups", "<thrust/", "<cuda/"});
+  if ((!builds_slowly && code_tokens(source) <= most_tokens_as_written) || !fault.is_seen_in(View::debug)) return {};
   const Settings& settings = isolated.workers->settings();
   const Source used[] = {source, Source(with_use_of(isolated.slice.name, ""))};
   const std::optional<FlatKernel> flat = flatten_kernel(Source::join(used), dialect_of(settings, Side::debug));
-  if (!flat || (isolated.compiler != Compiler::nvcc && code_tokens(flat->source) > code_tokens(source))) return {};
+  if (!flat || (!builds_slowly && code_tokens(flat->source) > code_tokens(source))) return {};
   const Source parts[] = {Source(implied_includes(flat->source.text(), toolkit(settings.release.nvcc).include_folder)),
                           flat->source};
   Launch launch = isolated.launch.launch;

@@ -96,7 +96,10 @@ class Writer {
     if (buffer.unwritten) return;
     const std::size_t before = lines_.size();
     spell(type, buffer.bytes);
-    if (lines_.size() - before <= most_statements_for_a_buffer || holds_pointer(buffer.bytes)) return;
+    // A number may look like an address by chance.
+    const bool is_of_numbers = type.element && !columns_of(*type.element).empty();
+    if (lines_.size() - before <= most_statements_for_a_buffer || (!is_of_numbers && holds_pointer(buffer.bytes)))
+      return;
     lines_.resize(before);
     const std::string file = type.name + ".dat";
     files_[file].assign(reinterpret_cast<const char*>(buffer.bytes.data()), buffer.bytes.size());

@@ -13,6 +13,7 @@ using launch::Shrinker;
 
 constexpr std::size_t word_bytes = 4;
 constexpr std::size_t first_words = 6;
+constexpr std::size_t large_bytes = 1 << 20;
 
 void with_shrinker(const LaunchTest& keeps_fault, Launch& launch, unsigned jobs,
                    const std::function<void(Shrinker&)>& work) {
@@ -28,6 +29,15 @@ void lower_each_axis(Shrinker& shrinker, Dim3 Launch::* shape) {
       changed.*shape.*axis = count;
       changed.only_blocks.clear();
     });
+  }
+}
+
+void cut_buffers(Shrinker& shrinker, std::size_t above) {
+  for (std::size_t i = 0; i < shrinker.launch().buffers.size(); i++) {
+    const Buffer& buffer = shrinker.launch().buffers[i];
+    if (!buffer.variable.empty() || buffer.bytes.size() <= above) continue;
+    shrinker.lower(buffer.bytes.size() / word_bytes, 1,
+                   [i](Launch& changed, std::uint64_t words) { changed.buffers[i].bytes.resize(words * word_bytes); });
   }
 }
 
@@ -74,17 +84,13 @@ void shrink_grid(const LaunchTest& keeps_fault, Launch& launch, unsigned jobs) {
 void shrink_shape(const LaunchTest& keeps_fault, Launch& launch, unsigned jobs) {
   with_shrinker(keeps_fault, launch, jobs, [](Shrinker& shrinker) {
     lower_each_axis(shrinker, &Launch::grid);
+    // Every trial copies the buffers.
+    cut_buffers(shrinker, large_bytes);
     lower_each_axis(shrinker, &Launch::block);
     if (shrinker.launch().dynamic_shared_bytes > 0)
       shrinker.attempt([](Launch& changed) { changed.dynamic_shared_bytes = 0; });
-    for (std::size_t i = 0; i < shrinker.launch().buffers.size(); i++) {
-      if (shrinker.launch().buffers[i].variable.empty()) {
-        shrinker.lower(
-            shrinker.launch().buffers[i].bytes.size() / word_bytes, 1,
-            [i](Launch& changed, std::uint64_t words) { changed.buffers[i].bytes.resize(words * word_bytes); });
-      }
-      fill_evenly(shrinker, i);
-    }
+    cut_buffers(shrinker, 0);
+    for (std::size_t i = 0; i < shrinker.launch().buffers.size(); i++) fill_evenly(shrinker, i);
   });
 }
 

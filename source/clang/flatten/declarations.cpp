@@ -10,14 +10,14 @@
 
 namespace cushrink {
 
-// The toolkit's types and functions keep their names. The standard library has no device headers, so it is written out.
+// CUDA's own types and functions keep their names. Libraries are written out, the standard one too.
 bool Flattener::is_foreign(const clang::Decl& declaration) const {
   if (main_file_offset(context_, declaration.getLocation())) return false;
   const clang::NamespaceDecl* outermost = nullptr;
   for (const clang::DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent()) {
     if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) outermost = space;
   }
-  return !outermost || (outermost->getName() != "std" && outermost->getName() != "__gnu_cxx");
+  return !outermost || outermost->getName() == "nvcuda" || outermost->isAnonymousNamespace();
 }
 
 std::string Flattener::fresh_name(std::string wanted, std::set<std::string>& scope) {

@@ -209,6 +209,8 @@ std::string Flattener::foreign_call(const clang::CallExpr& called) {
   if (callee.isNoReturn()) return "__trap()";
   const auto* on_object = dyn_cast<clang::CXXMemberCallExpr>(&called);
   const clang::CXXMethodDecl* method = as_method_with_object(callee);
+  if (on_object && isa<clang::CXXConversionDecl>(callee))
+    return fmt::format("(({}){})", declare(callee.getReturnType()), text(on_object->getImplicitObjectArgument()));
   const std::size_t first = method && !on_object ? 1 : 0;
   Lines arguments;
   for (std::size_t i = first; i < called.getNumArgs() && !isa<clang::CXXDefaultArgExpr>(called.getArg(i)); i++) {
