@@ -144,6 +144,47 @@ bool b = IsBox<Bag<int>>::value;
   EXPECT_EQ(slice_of(kept + hosts).source.text(), kept);
 }
 
+TEST(Slice, KeepsTheConstantThatChoosesASpecialisation) {
+  const Slice slice = slice_of(R"(template <bool> struct If {};
+template <> struct If<true> { using type = void; };
+template <class T> struct Traits {
+  static constexpr bool is_wide = sizeof(T) == 4;
+  static constexpr bool is_asked = sizeof(T) == 0;
+};
+template <class T, class = void> struct Word { char bits; };
+template <class T> struct Word<T, typename If<T::is_wide>::type> { long bits; };
+__global__ void k(int *p) { *p = sizeof(Word<Traits<int>>); }
+)");
+  EXPECT_NE(slice.source.text().find("bool is_wide"), std::string::npos);
+  EXPECT_EQ(slice.source.text().find("is_asked"), std::string::npos);
+}
+
+TEST(Slice, KeepsWhatATraitsOwnTemplatesAnswer) {
+  const std::string text = R"(template <class T> struct IsSpace {
+  template <class U, class = void> struct Ask { static constexpr bool value = false; };
+  template <class U> struct Ask<U, typename U::space> { static constexpr bool value = true; };
+  static constexpr bool value = Ask<T>::value;
+};
+template <bool> struct If {};
+template <> struct If<true> { using type = void; };
+template <class T, class = void> struct Word { char bits; };
+template <class T> struct Word<T, typename If<IsSpace<T>::value>::type> { long bits; };
+struct Shared { using space = void; };
+__global__ void k(int *p) { *p = sizeof(Word<Shared>); }
+)";
+  EXPECT_EQ(slice_of(text).source.text(), text);
+}
+
+TEST(Slice, KeepsBothParameterListsOfANestedTemplate) {
+  const std::string text = R"(template <int N> struct Layout { template <class T> struct Map; };
+template <int N>
+template <class T>
+struct Layout<N>::Map { T cells[N]; };
+__global__ void k(int *p) { *p = sizeof(Layout<2>::Map<int>); }
+)";
+  EXPECT_EQ(slice_of(text).source.text(), text);
+}
+
 TEST(Slice, DescribesRecordsAndDeviceVariables) {
   const Slice slice = slice_of(R"(struct Base { char tag; };
 struct Item : Base { double weight[2]; Item *next; };

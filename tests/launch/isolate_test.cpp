@@ -6,6 +6,7 @@
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/front_parts.h"
 #include "oracle/launch/isolate/strip_includes.h"
+#include "oracle/launch/isolate/write_candidate.h"
 #include "oracle/subjects/investigation.h"
 #include "oracle/toolchain/nvrtc_options.h"
 #include "source/slice.h"
@@ -229,6 +230,38 @@ __global__ void k(int *p) {
 })",
                        "a.cu");
   EXPECT_TRUE(strip_includes(workers, slice_kernel(program, dialect_of(settings), "_Z1kPi").value()));
+}
+
+TEST(StripIncludes, NvrtcTakesTheCallsOfADependentLaunch) {
+  LaunchWorkers workers(settings_for(DeviceChoice::emulator));
+  const std::string text =
+      "__global__ void k() { cudaGridDependencySynchronize(); cudaTriggerProgrammaticLaunchCompletion(); }";
+  EXPECT_THAT(workers.compile(Compiler::nvrtc, text, "k", {}).ptx,
+              testing::AllOf(HasSubstr("griddepcontrol.wait"), HasSubstr("griddepcontrol.launch_dependents")));
+}
+
+TEST(WriteCandidate, ANumberThatLooksLikeAnAddressIsData) {
+  constexpr std::uint64_t address = 0x7000'0000'0000;
+  const Settings settings = settings_for(DeviceChoice::emulator);
+  const Source program("__global__ void k(long *p) { *p = 0; }");
+  Launch launch{.parameters = {Bytes(8)}, .buffers = {{address, Bytes(80'000)}}};
+  store_bits(launch.parameters[0], address);
+  for (std::size_t at = 0; at < 80'000; at += 8)
+    store_bits(std::span(launch.buffers[0].bytes).subspan(at, 8), address + at * at % 9973);
+  DataFiles files;
+  EXPECT_TRUE(write_candidate(slice_kernel(program, dialect_of(settings), "_Z1kPl").value(), launch, program, files));
+  EXPECT_EQ(files.size(), 1);
+}
+
+TEST(InvestigateLaunch, SaysWhyALaunchWasNotChecked) {
+  const Settings settings = settings_for(DeviceChoice::emulator);
+  const auto workers = std::make_shared<LaunchWorkers>(settings);
+  const Source unit("__global__ void k(int n) {}");
+  const auto doubt_with = [&](std::size_t bytes) {
+    return investigate_launch(unit, settings, {.kernel = "_Z1ki", .parameters = {Bytes(bytes)}}, workers).doubt;
+  };
+  EXPECT_EQ(doubt_with(4), "");
+  EXPECT_THAT(doubt_with(8), HasSubstr("with these arguments"));
 }
 
 TEST(Harness, ReadsTheStoresAndTheLaunch) {
