@@ -71,6 +71,7 @@ Outcome run_on_stand_in(LaunchWorkers& workers, Code code, const Launch& launch)
 }  // namespace
 
 std::string with_use_of(const std::string& kernel, const std::string& text) {
+  if (kernel.empty()) return text;
   return fmt::format("{}\nvoid *cushrink_use() {{ return (void *)&{}; }}\n", text, kernel);
 }
 

@@ -8,11 +8,13 @@
 #include <set>
 
 #include "oracle/capture/recording.h"
+#include "oracle/launch/sampling.h"
 #include "oracle/subjects/confirmation.h"
 #include "oracle/toolchain/nvcc_options.h"
 #include "source/symbol_name.h"
 #include "support/errors.h"
 #include "support/memo.h"
+#include "support/order.h"
 #include "support/parallel.h"
 
 namespace cushrink {
@@ -24,6 +26,8 @@ using Workers = std::shared_ptr<launch::LaunchWorkers>;
 
 constexpr unsigned jobs_for_a_kernel = 4;
 constexpr int most_confirmations = 3;
+constexpr std::size_t most_glances = 16;
+constexpr std::uint64_t budget_of_a_glance = 300'000;
 
 // What one kernel's launches show.
 struct Screened {
@@ -103,6 +107,23 @@ class Screening {
     return screened;
   }
 
+  // A glance at a few blocks of the build that is shipped.
+  bool seems_to_race(const CapturedKernel& kernel) {
+    const KernelText text = kernel.text();
+    launch::LaunchWorkers& workers = *workers_for(settings_for(text, settings_));
+    launch::Code code{.built = true, .ptx = text.is_ptx ? text.source.text() : text.ptx};
+    if (code.ptx.empty()) code = workers.compile(launch::Compiler::nvcc, text.source.text(), "", {Side::release});
+    return code.built && std::ranges::any_of(kernel.launches, [&](const capture::LaunchRecord& record) {
+             Launch launch = record.load();
+             launch.kernel = text.entry;
+             launch.only_blocks = launch::sample_of_blocks(launch);
+             return std::ranges::any_of(workers.emulate(code, {std::move(launch)}, budget_of_a_glance, true).findings,
+                                        [](const emulator::Finding& found) {
+                                          return is_race(found.kind) && !found.same_value && !found.warning;
+                                        });
+           });
+  }
+
   static std::string shown_name(const CapturedKernel& kernel) {
     const std::string name = name_without_parameters(kernel.name);
     return name.substr(0, name.find('<'));
@@ -113,10 +134,14 @@ class Screening {
     return std::ranges::count(found.examination.findings, emulator::Finding::Kind::out_of_bounds, &Finding::kind) > 0;
   }
 
+  const Workers& workers_for(const Settings& settings) {
+    return workers_.get({nvcc_flags(settings, Side::release), settings.on_gpu()},
+                        [&] { return std::make_shared<launch::LaunchWorkers>(settings); });
+  }
+
   std::optional<CapturedCase> try_launch(const KernelText& text, Launch launch, std::set<std::string>& doubts) {
     const Settings settings = settings_for(text, settings_);
-    const Workers& workers = workers_.get({nvcc_flags(settings, Side::release), settings.on_gpu()},
-                                          [&] { return std::make_shared<launch::LaunchWorkers>(settings); });
+    const Workers& workers = workers_for(settings);
     launch.kernel = text.entry;
     if (!text.is_ptx) {
       auto [found, doubt] = investigate_launch(text.source, settings, std::move(launch), workers);
@@ -134,6 +159,24 @@ class Screening {
   Memo<std::pair<std::vector<std::string>, bool>, Workers> workers_;
   std::atomic<bool> is_over_ = false;
 };
+
+// To clear a kernel takes far longer than to see its race, though a crash comes before either. Gives the number that
+// race.
+std::size_t put_racing_first(std::vector<const CapturedKernel*>& kernels, Screening& screening) {
+  const auto has_crashed = [](const CapturedKernel* kernel) {
+    return std::ranges::any_of(kernel->launches, [](const capture::LaunchRecord& record) { return record.error != 0; });
+  };
+  if (kernels.size() < 2 || std::ranges::any_of(kernels, has_crashed)) return 0;
+  const std::span first(kernels.data(), std::min(kernels.size(), most_glances));
+  const auto glances =
+      start_each(first, [&](const CapturedKernel* kernel) { return screening.seems_to_race(*kernel); });
+  std::set<const CapturedKernel*> racing;
+  for (std::size_t i = 0; i < first.size(); i++) {
+    if (glances[i].get()) racing.insert(first[i]);
+  }
+  put_first(kernels, [&](const CapturedKernel* kernel) { return racing.contains(kernel); });
+  return racing.size();
+}
 
 std::string summary_without_fault(const capture::Capture& capture, std::size_t kernels, std::size_t launches,
                                   const Settings& settings, bool has_doubts) {
@@ -161,6 +204,8 @@ CapturedCase investigate_capture(const capture::Capture& capture, const Settings
   if (kernels.empty()) throw UsageError("no kernel of the capture matches --kernel. Its capture.json lists them.");
 
   Screening screening(settings);
+  on_step("checking kernels");
+  const std::size_t racing = put_racing_first(kernels, screening);
   std::deque<Task<Screened>> ahead;
   std::optional<CapturedCase> chosen;
   std::vector<std::string> doubts;
@@ -168,7 +213,7 @@ CapturedCase investigate_capture(const capture::Capture& capture, const Settings
   int confirmations = 0;
   for (std::size_t at = 0, started = 0; at < kernels.size(); at++, ahead.pop_front()) {
     on_step("checking kernels");
-    for (; started < kernels.size() && started <= at + settings.jobs / jobs_for_a_kernel; started++)
+    for (; started < kernels.size() && started <= at + (at < racing ? 0 : settings.jobs / jobs_for_a_kernel); started++)
       ahead.push_back(start([&screening, kernel = kernels[started]] { return screening.screen(*kernel); }));
     const CapturedKernel& kernel = *kernels[at];
     const Screened& screened = ahead.front().get();

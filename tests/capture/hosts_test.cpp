@@ -169,6 +169,19 @@ TEST_F(Hosts, BlamesARaceInPtxBeforePtxas) {
   expect_cause(run({"check", "bug"}), "global-race", "kernel.ptx", 19, 21);
 }
 
+TEST_F(Hosts, LooksFirstAtAKernelThatCrashedAndThenAtOneThatRaces) {
+  for (const int error : {0, 716}) {
+    capture::Capture both = capture_of(ptx_with("st.global.u32 [%out+2], %r0;"), launch_on(0));
+    both.kernels[0].launches[0].error = error;
+    const std::string racing = "ld.param.u64 %out, [second];\nst.global.u32 [%out], %r0;";
+    both.kernels.push_back(capture_of(ptx_with(racing), launch_on(0)).kernels[0]);
+    const std::string name = "bug" + std::to_string(error);
+    fs::create_directory(folder_ / name);
+    capture::write_capture(both, folder_ / name);
+    EXPECT_EQ(run({"check", name, "--device", "emulator"})["cause"]["kind"], error == 0 ? "global-race" : "misaligned");
+  }
+}
+
 TEST_F(Hosts, TriesAFileOfPtxOnACapturedLaunch) {
   capture_ptx("", 7);
   write("mine.ptx", ptx_with("st.global.u32 [%out+4], %r0;"));
