@@ -210,7 +210,7 @@ std::string Flattener::operation(const clang::Expr& expression, Use use) {
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(&expression)) {
     if (binary->isPtrMemOp()) throw NoPlainForm();
     const std::string left = operand(binary->getLHS(), binary->isAssignmentOp());
-    const std::string right = operand(binary->getRHS(), binary->isCommaOp() && use == Use::place);
+    std::string right = operand(binary->getRHS(), binary->isCommaOp() && use == Use::place);
     if (binary->isCommaOp() && left.find(effect_mark) == std::string::npos) return right;
     return fmt::format("({} {}{}{} {})", left, mark(binary->getOperatorLoc()),
                        binary->isAssignmentOp() ? std::string(1, effect_mark) : "", binary->getOpcodeStr().str(),
@@ -276,13 +276,14 @@ std::string Flattener::unfolded(const clang::Expr& expression, Use use) {
   }
   if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(&expression)) {
     std::vector<std::function<std::string(Use)>> arguments;
+    arguments.reserve(frame_.function->getNumParams());
     for (std::size_t i = 0; i < frame_.function->getNumParams(); i++)
       arguments.emplace_back([this, i](Use wanted) { return parameter(i, wanted); });
     return call(*inherited->getConstructor(), arguments, Use::value);
   }
   if (const auto* placed = dyn_cast<clang::CXXNewExpr>(&expression);
       placed && placed->getNumPlacementArgs() == 1 && !placed->isArray()) {
-    const std::string address = fmt::format("(({}){})", declare(type), text(placed->getPlacementArg(0)));
+    std::string address = fmt::format("(({}){})", declare(type), text(placed->getPlacementArg(0)));
     if (!placed->hasInitializer()) return address;
     return fmt::format("(&(*{} {}= {}))", address, effect_mark, text(placed->getInitializer()));
   }
