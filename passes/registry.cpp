@@ -26,6 +26,7 @@ const Pass& flatten_blocks();
 const Pass& flatten_nest();
 const Pass& fold_constants();
 const Pass& forward_assignments();
+const Pass& guess_aliases();
 const Pass& hoist_members();
 const Pass& inline_alias_templates();
 const Pass& inline_aliases();
@@ -45,6 +46,7 @@ const Pass& methods_to_functions();
 const Pass& narrow_ptx_vectors();
 const Pass& pass_as_argument();
 const Pass& pointers_to_references();
+const Pass& print_launch_arguments();
 const Pass& promote_specialisations();
 const Pass& propagate_copies();
 const Pass& raise_literals();
@@ -152,8 +154,10 @@ const std::vector<const Pass*>& all_passes() {
       &remove_unused_declarations(),
       &remove_functions(),
       &remove_unreached(),
+      &print_launch_arguments(),
       &shrink_launch(),
       &remove_attributes(),
+      &guess_aliases(),
       &join_namespaces(),
       &remove_namespaces(),
       &remove_access(),

@@ -9,9 +9,10 @@ using Span = Outline::Span;
 
 // Words that take parentheses and declare nothing.
 bool is_annotation(std::string_view word) {
-  static const std::set<std::string_view> words{
-      "__attribute__", "__declspec", "alignas",  "__align__", "__launch_bounds__", "decltype", "__decltype",   "typeof",
-      "__typeof__",    "noexcept",   "explicit", "requires",  "__asm__",           "asm",      "static_assert"};
+  static const std::set<std::string_view> words{"__attribute__",     "__declspec", "alignas",    "__align__",
+                                                "__launch_bounds__", "decltype",   "__decltype", "typeof",
+                                                "__typeof__",        "__typeof",   "noexcept",   "explicit",
+                                                "requires",          "__asm__",    "asm",        "static_assert"};
   return words.contains(word);
 }
 
@@ -20,7 +21,8 @@ bool is_class_key(std::string_view word) { return word == "struct" || word == "c
 // The outermost tokens of an item, without annotations, template parameters and template arguments.
 std::vector<std::size_t> skeleton(const Outline& outline, Span item) {
   std::vector<std::size_t> kept;
-  for (std::size_t at = item.begin; at < item.end; at = outline.after(at)) {
+  for (std::size_t at = item.begin; at < item.end; at = outline.after_requirements(at)) {
+    if (outline.after_requirements(at) != outline.after(at)) continue;
     if (outline[at].in_directive || outline.text(at) == "<" || outline.text(at) == "final") continue;
     if (is_annotation(outline.text(at)) && outline.text(at + 1) == "(") {
       ++at;
@@ -80,6 +82,10 @@ std::vector<std::string_view> declared_names(const Outline& outline, Span item) 
     skipping = word == "=" || word == ":" || (skipping && word != "{" && word != ",");
     previous = &outline[at];
   }
+  if (!names.empty() || !is_class(outline, item)) return names;
+  // An anonymous union declares its members.
+  for (const Span member : outline.items(outline.body(item)))
+    std::ranges::copy(declared_names(outline, member), std::back_inserter(names));
   return names;
 }
 

@@ -61,16 +61,23 @@ bool Outline::is_one_line(std::size_t begin) const {
          is_one_of(text(begin + 1), {"version", "target", "address_size", "loc", "file"});
 }
 
+std::size_t Outline::after_requirements(std::size_t index) const {
+  const bool is_operand = index > 0 && is_one_of(text(index - 1), {"requires", "&&", "||", "=", "!"});
+  if (!is_operand || text(index) != "requires") return after(index);
+  const std::size_t braces = text(index + 1) == "(" ? after(index + 1) : index + 1;
+  return after(text(braces) == "{" ? braces : index);
+}
+
 bool Outline::continues_after_braces(Span so_far) const {
   if (is_one_of(text(so_far.end), {";", ",", "else", "catch"})) return true;
   if (is_ptx_) return false;
   if (text(so_far.begin) == "do" || is_one_of(text(so_far.end), {".", "=", "?"})) return true;
   // `typedef struct { } name;` goes on, and so does a constructor after `member{1}`.
   bool is_type = false;
-  for (std::size_t at = so_far.begin; at < so_far.end; at = after(at)) {
+  for (std::size_t at = so_far.begin; at < so_far.end; at = after_requirements(at)) {
     if (is_one_of(text(at), {"struct", "class", "union", "enum", "="})) is_type = text(at - 1) != "operator";
     if (text(at) == "(" && after(at) + 1 < so_far.end && !text(at - 1).starts_with("__")) is_type = false;
-    if (text(at) == ":" && text(at - 1) == ")" && text(so_far.end) == "{") return true;
+    if (text(at) == ":" && is_one_of(text(at - 1), {")", "noexcept"}) && text(so_far.end) == "{") return true;
   }
   return is_type;
 }
@@ -84,7 +91,7 @@ std::size_t Outline::item_end(Span rest) const {
   if (text(at + 1) == ":" && text(at + 2) != ":") return at + 2;
   while (at < rest.end) {
     const std::string_view word = tokens_[at]->in_directive ? "" : text(at);
-    at = after(at);
+    at = after_requirements(at);
     if (word == ";" && text(at) != "else") break;
     if (word == "{" && !continues_after_braces({rest.begin, at})) break;
   }

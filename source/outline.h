@@ -36,6 +36,8 @@ class Outline {
   Range closing_range(std::size_t opener) const { return closing_ranges_[opener]; }
   // The next token that is not inside brackets that open here.
   std::size_t after(std::size_t index) const { return (opens(index) ? closers_[index] : index) + 1; }
+  // The same, but it passes a whole `requires (T t) { ... }`, whose braces are no body.
+  std::size_t after_requirements(std::size_t index) const;
   // The first of the span's outermost tokens with this text, or its end.
   std::size_t find(Span span, std::string_view wanted) const;
 

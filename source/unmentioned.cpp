@@ -55,7 +55,8 @@ class Reach {
       if (outline_[item.begin].in_directive) {
         for (std::size_t at = item.begin; at < item.end; ++at) mention(outline_.text(at));
       } else if (is_hollow(item)) {
-        hollow_.push_back(outline_.range(item));
+        // It may be the one that says `inline`.
+        if (!is_library_) hollow_.push_back(outline_.range(item));
       } else if (is_namespace(outline_, item)) {
         add_scope(outline_.body(item));
       } else {
@@ -68,6 +69,8 @@ class Reach {
     const std::size_t index = declarations_.size();
     declarations_.push_back({item});
     if (outline_.find(item, "__global__") != item.end) reach(index);
+    if (is_library_ && outline_.text(item.begin) == "using" && outline_.text(item.begin + 1) == "namespace")
+      reach(index);
     const std::vector<std::string_view> names = declared_names(outline_, item);
     if (is_library_ && names.empty() && outline_.find(item, "operator") != item.end)
       return add_operator(index, is_member);

@@ -36,6 +36,8 @@ inline constexpr const char* last_variable = "CUSHRINK_LAST";
 // The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
 inline constexpr const char* snapshot_variable = "CUSHRINK_SNAPSHOT";
 inline constexpr const char* snapshot_file_variable = "CUSHRINK_SNAPSHOT_FILE";
+// Of a far larger allocation, the snapshot has only this many bytes from each place that an argument points to.
+inline constexpr const char* window_variable = "CUSHRINK_WINDOW";
 
 // When every run starts, and what __DATE__ and __TIME__ say, in seconds since 1970.
 inline constexpr std::int64_t pinned_time = 1'750'000'000;

@@ -37,15 +37,20 @@ void Skim::note_cut(std::uint64_t launch) {
   if (!std::exchange(has_cut_, true)) protocol::trace("skimmed", launch);
 }
 
+// Blocks of one warp cannot show a race between warps, so they leave wider ones an allowance of their own.
+Skim::Spending& Skim::spending_of(const emulator::LaunchRequest& request) {
+  return kernels_[{request.kernel, warps_of(request) > 1}];
+}
+
 std::uint64_t Skim::affordable_blocks(const emulator::LaunchRequest& request) {
-  const Spending& spent = kernels_[request.kernel];
+  const Spending& spent = spending_of(request);
   const std::uint64_t share =
       std::min(allowance_ - std::min(allowance_, spent.instructions), allowance_ / fewest_launches);
   return std::max<std::uint64_t>(share / warps_of(request) / spent.per_warp.value_or(guessed_per_warp), 2);
 }
 
 emulator::LaunchResult Skim::run_part(emulator::LaunchRequest request, std::uint64_t launch, const Emulate& emulate) {
-  Spending& spent = kernels_[request.kernel];
+  Spending& spent = spending_of(request);
   const std::uint64_t left = allowance_ - std::min(allowance_, spent.instructions);
   if (left == 0) {
     note_cut(launch);
@@ -81,7 +86,7 @@ std::vector<emulator::LaunchResult> Skim::run(emulator::LaunchRequest request, s
     return parts;
   }
   // Later kernels get the right data if the whole launch fits after all. Its first block tells.
-  const bool measures = !kernels_[request.kernel].per_warp && request.cluster.count() == 1;
+  const bool measures = !spending_of(request).per_warp && request.cluster.count() == 1;
   if (measures) {
     request.only_blocks = {0};
     parts.push_back(run_part(request, launch, emulate));

@@ -32,12 +32,13 @@ class Skim {
     std::optional<std::uint64_t> per_warp;  // In its latest launch.
   };
 
+  Spending& spending_of(const emulator::LaunchRequest& request);
   std::uint64_t affordable_blocks(const emulator::LaunchRequest& request);
   emulator::LaunchResult run_part(emulator::LaunchRequest request, std::uint64_t launch, const Emulate& emulate);
   void note_cut(std::uint64_t launch);
 
   std::uint64_t allowance_;  // UINT64_MAX if the run does not skim.
-  std::map<std::string, Spending> kernels_;
+  std::map<std::pair<std::string, bool>, Spending> kernels_;
   bool has_cut_ = false;
 };
 

@@ -126,6 +126,11 @@ CureResult try_change(const Change& change, const Builds& builds) {
   return seen->exists() ? CureResult::does_not_cure : CureResult::cures;
 }
 
+void build_for(Cure cure, const Builds& builds) {
+  const std::optional<Change> change = cure == Cure::none ? std::nullopt : change_for(cure, builds);
+  if (change) builds.testbed.built(changed(builds.ways.release, *change, builds.testbed.source()));
+}
+
 std::vector<CureTrial> try_cures(std::span<const Cure> cures, const Builds& builds) {
   const auto results = start_each(cures, [&](Cure cure) -> std::optional<CureResult> {
     const std::optional<Change> change = change_for(cure, builds);

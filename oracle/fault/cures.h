@@ -65,6 +65,8 @@ std::optional<Change> change_for(Cure cure, const Builds& builds);
 // Nothing if it is inconclusive. The builds of a flaky fault are run until it shows, or should have.
 std::optional<Divergence> divergence_under(const Change& change, const Builds& builds);
 CureResult try_change(const Change& change, const Builds& builds);
+// Only builds what trying the cure would run.
+void build_for(Cure cure, const Builds& builds);
 
 // The cures in the order of their claims: a program's fault comes before the compiler's.
 std::vector<Cure> cures_in_order();

@@ -53,6 +53,8 @@ struct Fault {
   bool is_seen_in(View view) const { return finding && finding->view == view; }
   // Nothing speaks of a fault in the program.
   bool is_unexplained() const { return !finding && (cure == Cure::none || cure == Cure::plain_ptxas); }
+  // Every run of the release build on the GPU differs from what its own PTX says.
+  bool lies_in_ptxas() const { return is_unexplained() && ptx_agrees && witnessed == Side::debug && symptom.rate == 1; }
   // A run on the GPU that shows it costs a process.
   bool spoils_gpu() const { return symptom.kind == Divergence::Kind::fault || symptom.kind == Divergence::Kind::hang; }
   bool has_symptom(const Divergence& seen) const;

@@ -285,6 +285,8 @@ constexpr Guard table[] = {
     {cure_changed,
      [](const Fault& fault, const Settings&) {
        const bool is_costly = fault.contrast == Contrast::builds_on_gpu && fault.spoils_gpu();
+       // Nothing else stands between a fault of the host and any other undefined behaviour there.
+       if (is_for_host(fault.cure)) return when(fault.is_between_builds(), Pace::quick);
        return when(fault.is_between_builds(), is_costly ? Pace::slow_of_code : Pace::slow);
      },
      [](const Fault& fault) {

@@ -19,8 +19,23 @@ KernelCode::KernelCode(LaunchWorkers& workers, Compiler compiler, const Source& 
 const Code& KernelCode::get(const Way& way) {
   Build build{way.side, (way.assembled || way.on_gpu) && !way.unlimited, way.flags, way.removed_flags};
   if (way.checked && way.side == Side::release) build.flags.emplace_back("-lineinfo");
-  return builds_.get({way.build_key(), build},
-                     [&] { return way.by_clang ? compile_by_clang(way) : compile(way.source, build); });
+  return builds_.get({way.build_key(), build}, [&] {
+    if (!way.source || (twin_ && way.source->text() == twin_->text())) {
+      const std::lock_guard lock(mutex_);
+      built_ways_.push_back(way);
+    }
+    return way.by_clang ? compile_by_clang(way) : compile(way.source, build);
+  });
+}
+
+std::vector<Task<void>> KernelCode::build_like(KernelCode& model) {
+  const std::lock_guard lock(model.mutex_);
+  std::vector<Task<void>> builds;
+  for (Way way : model.built_ways_) {
+    if (way.source) way.source = twin_;
+    builds.push_back(start([this, way] { get(way); }));
+  }
+  return builds;
 }
 
 Code KernelCode::compile(const std::optional<Source>& other_source, const Build& build) const {

@@ -4,6 +4,7 @@
 #include "oracle/launch/workers.h"
 #include "oracle/run/testbed.h"
 #include "support/memo.h"
+#include "support/parallel.h"
 
 namespace cushrink::launch {
 
@@ -23,6 +24,9 @@ class KernelCode {
 
   const Code& get(const Way& way);
 
+  // The guards ask for one build after another. This starts, on idle cores, those that they asked of a like kernel.
+  [[nodiscard]] std::vector<Task<void>> build_like(KernelCode& model);
+
  private:
   Code compile(const std::optional<Source>& other_source, const Build& build) const;
   Code compile_by_clang(const Way& way) const;
@@ -34,6 +38,8 @@ class KernelCode {
   std::string kernel_;
   std::optional<Harness> harness_;
   Memo<std::pair<std::string, Build>, Code> builds_;
+  std::mutex mutex_;
+  std::vector<Way> built_ways_;  // Of the source or the twin.
 };
 
 }  // namespace cushrink::launch

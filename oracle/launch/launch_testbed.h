@@ -31,6 +31,7 @@ class LaunchTestbed final : public Testbed {
   std::optional<Divergence> compare(const Way& reference, const Way& other) override;
   std::optional<std::vector<Finding>> sanitize() override { return {}; }
 
+  const std::shared_ptr<KernelCode>& code() const { return code_; }
   const TypedLaunch& launch() const { return launch_; }
   const LaunchLimits& limits() const { return limits_; }
   // The emulator gives the same answer every time, so each of its runs is made once.

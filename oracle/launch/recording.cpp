@@ -7,11 +7,14 @@
 
 namespace cushrink {
 
-std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, bool emulated) {
+std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, Memory memory,
+                                    bool emulated) {
+  constexpr std::size_t window_bytes = 16 << 20;
   const Side side = examination.divergence.sound_side();
   RunRequest request{emulated || is_emulated(examination.settings, side),
                      examination.baseline.limits[side],
                      {{protocol::snapshot_variable, std::to_string(number)}}};
+  if (memory == Memory::windows) request.environment[protocol::window_variable] = std::to_string(window_bytes);
   if (emulated) request.limits = {};
   if (examination.is_skimmed()) skim(request);
   request.limits.seconds += 60;
@@ -31,6 +34,7 @@ std::optional<Launch> record_launch(const Examination& examination, std::uint64_
                 snapshot.stack_limit};
   launch.cluster = snapshot.cluster;
   launch.cooperative = snapshot.cooperative;
+  launch.cut_from = snapshot.cut_from;
   for (const std::size_t size : snapshot.parameter_sizes) launch.parameters.push_back(take(size));
   for (const Trace::SavedBuffer& buffer : snapshot.buffers)
     launch.buffers.push_back({buffer.address, take(buffer.size), buffer.variable, !buffer.written});

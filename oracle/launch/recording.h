@@ -30,10 +30,16 @@ struct Launch {
   emulator::Dim3 cluster;
   bool cooperative = false;
   std::vector<std::uint64_t> only_blocks;  // For the emulator, by linear index. Empty means all.
+  // If only parts of some allocations were recorded, the size of the largest. The kernel may then overrun its buffers.
+  std::size_t cut_from = 0;
 };
+
+// Every run of a launch copies its buffers. With `windows`, a huge one is cut to some megabytes after each pointer.
+enum class Memory { whole, windows };
 
 // Runs the sound build as far as this launch, counted from 0. The emulator is quicker to start than a GPU, where it
 // is known to get that far.
-std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, bool emulated = false);
+std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, Memory memory = Memory::whole,
+                                    bool emulated = false);
 
 }  // namespace cushrink

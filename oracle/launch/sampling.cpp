@@ -10,7 +10,7 @@ namespace cushrink::launch {
 namespace {
 
 constexpr std::uint64_t budget = 3'000'000;
-// Each costs a GPU process. While there is room, a kernel's last launch is taken beside its first.
+// Each costs a GPU process.
 constexpr std::size_t most_launches = 48;
 constexpr std::size_t few_kernels = 4;
 constexpr std::size_t bytes_in_flight = std::size_t{8} << 30;
@@ -21,37 +21,47 @@ struct Sample {
   std::optional<Launch> launch;  // If it has findings.
 };
 
+// The first and the widest of each kernel. Other data may show a finding to be graver, so a kernel that has one adds
+// its last.
 std::vector<std::uint64_t> launches_to_sample(const Trace& trace, const std::vector<Finding>& findings) {
-  std::map<std::uint32_t, std::pair<std::uint64_t, std::uint64_t>> spans;
-  for (std::uint64_t launch = 0; launch < trace.launches.size(); ++launch)
-    spans.try_emplace(trace.launches[launch], launch, launch).first->second.second = launch;
+  std::map<std::uint32_t, std::uint64_t> last;
   std::vector<std::uint64_t> launches;
-  for (const auto& [kernel, span] : spans) {
-    launches.push_back(span.first);
-    // Another shape of block may show the finding to be graver.
-    const bool is_suspect = std::ranges::count(findings, trace.kernel_of(span.first), &Finding::kernel) > 0;
-    if ((spans.size() <= few_kernels || is_suspect) && span.second != span.first) launches.push_back(span.second);
+  for (std::uint64_t launch = 0; launch < trace.launches.size(); ++launch) {
+    if (last.insert_or_assign(trace.launches[launch], launch).second) launches.push_back(launch);
+  }
+  for (const auto& [kernel, launch] : trace.widest) launches.push_back(launch);
+  for (const auto& [kernel, launch] : last) {
+    if (last.size() <= few_kernels || std::ranges::count(findings, trace.kernels[kernel], &Finding::kernel) > 0)
+      launches.push_back(launch);
   }
   return launches;
 }
 
-Sample check_sample(const Examination& examination, LaunchWorkers& workers, std::uint64_t number) {
-  std::optional<Launch> launch = record_launch(examination, number);
-  if (!launch) return {.gap = "its launch could not be recorded"};
-  const Launch whole = *launch;
+Outcome check_blocks(const Examination& examination, LaunchWorkers& workers, Launch launch) {
   // A library may have written what the recorder takes for fresh.
-  for (Buffer& buffer : launch->buffers) buffer.unwritten = false;
-  launch->only_blocks = sample_of_blocks(*launch);
-  const Outcome outcome =
-      workers.emulate({.built = true, .ptx = examination.debug.ptx}, {std::move(*launch)}, budget, true);
+  for (Buffer& buffer : launch.buffers) buffer.unwritten = false;
+  launch.only_blocks = sample_of_blocks(launch);
+  if (launch.cut_from != 0 && !launch.only_blocks.empty()) launch.only_blocks = {0, 1};
+  return workers.emulate({.built = true, .ptx = examination.debug.ptx}, {std::move(launch)}, budget, true);
+}
+
+Sample check_sample(const Examination& examination, LaunchWorkers& workers, std::uint64_t number,
+                    Memory memory = Memory::windows) {
+  std::optional<Launch> launch = record_launch(examination, number, memory);
+  if (!launch) return {.gap = "its launch could not be recorded"};
+  const Outcome outcome = check_blocks(examination, workers, *launch);
   if (outcome.end == Outcome::End::unsupported) return {.gap = outcome.detail};
+  const bool overruns =
+      std::ranges::count(outcome.findings, emulator::Finding::Kind::out_of_bounds, &emulator::Finding::kind) > 0;
+  if (launch->cut_from != 0 && (overruns || outcome.end == Outcome::End::fault))
+    return check_sample(examination, workers, number, Memory::whole);
   Sample sample{locate(outcome.findings, examination.source, file_name_for(examination.source))};
   for (Finding& finding : sample.findings) finding.launch = number;
   // The recording lacks memory that the kernel reaches by no plain pointer, so only a fault on the GPU confirms one.
   const Both<Run>& runs = *examination.runs;
   if (outcome.end == Outcome::End::fault && !runs.debug.trace.fault && !runs.release.trace.fault)
     std::erase_if(sample.findings, [](const Finding& finding) { return !is_race(finding.kind); });
-  if (!sample.findings.empty()) sample.launch = whole;
+  if (!sample.findings.empty()) sample.launch = std::move(launch);
   return sample;
 }
 
@@ -65,14 +75,16 @@ std::vector<std::uint64_t> sample_of_blocks(const Launch& launch) {
 
 Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
   const Trace& trace = (*examination.runs)[examination.divergence.sound_side()].trace;
-  std::vector<std::uint64_t> launches = launches_to_sample(trace, examination.findings);
-  std::map<std::string, std::string> gaps;
-  for (; launches.size() > most_launches; launches.pop_back())
-    gaps[trace.kernel_of(launches.back())] = "there are too many kernels";
-  Samples samples;
   const std::size_t width = std::max<std::size_t>(1, bytes_in_flight / (4 * trace.device_bytes + 1));
-  for (std::size_t first = 0; first < launches.size(); first += width) {
-    const auto wave = std::span(launches).subspan(first, std::min(width, launches.size() - first));
+  std::map<std::string, std::string> gaps;
+  std::set<std::uint64_t> taken;
+  Samples samples;
+  for (std::vector<Finding> known = examination.findings;; merge_findings(known, samples.findings)) {
+    std::vector<std::uint64_t> wave;
+    for (const std::uint64_t launch : launches_to_sample(trace, known)) {
+      if (wave.size() < width && taken.size() < most_launches && taken.insert(launch).second) wave.push_back(launch);
+    }
+    if (wave.empty()) break;
     const auto tasks =
         start_each(wave, [&](std::uint64_t number) { return check_sample(examination, workers, number); });
     for (std::size_t i = 0; i < wave.size(); ++i) {
@@ -81,6 +93,7 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
       gaps.emplace(trace.kernel_of(wave[i]), tasks[i].get().gap);
     }
   }
+  for (const std::string& kernel : trace.kernels) gaps.emplace(kernel, "there are too many kernels");
   for (const auto& [kernel, gap] : gaps) {
     const std::string name = name_without_parameters(kernel);
     samples.checked += gap.empty();

@@ -11,11 +11,12 @@ CUSHRINK_STORED(Dim3, x, y, z)
 namespace cushrink::launch {
 
 Staged stage_candidate(LaunchWorkers& workers, Compiler compiler, const Source& candidate,
-                       const Surroundings& surroundings) {
+                       const Surroundings& surroundings, std::shared_ptr<KernelCode> code) {
   const auto refused = [](const std::string& reason) { return Staged{.launch = {.refusal = reason}}; };
   const std::optional<Harness> harness = read_harness(candidate.undo().text());
   if (!harness) return refused("its main does not end in one launch");
-  Staged staged{*harness, std::make_shared<KernelCode>(workers, compiler, candidate, *harness)};
+  if (!code) code = std::make_shared<KernelCode>(workers, compiler, candidate, *harness);
+  Staged staged{*harness, std::move(code)};
   const Code& debug = staged.code->get({});
   staged.launch = debug.built ? workers.stage(debug, surroundings.most_bytes)
                               : TypedLaunch{.refusal = "it does not compile: " + debug.log};

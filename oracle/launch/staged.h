@@ -22,8 +22,9 @@ struct Staged {
   TypedLaunch launch;
 };
 
+// `code` is the candidate's, if it has builds already.
 Staged stage_candidate(LaunchWorkers& workers, Compiler compiler, const Source& candidate,
-                       const Surroundings& surroundings = {});
+                       const Surroundings& surroundings = {}, std::shared_ptr<KernelCode> code = nullptr);
 
 void to_json(nlohmann::json& stored, const Surroundings& record);
 void from_json(const nlohmann::json& stored, Surroundings& record);

@@ -7,7 +7,8 @@
 
 namespace cushrink::launch {
 
-std::vector<Task<void>> warm_up(const Source& program, const Settings& settings) {
+std::vector<Task<void>> warm_up(const Source& program, LaunchWorkers& workers) {
+  const Settings& settings = workers.settings();
   // The examination's two builds and its sanitizer.
   constexpr unsigned busy_cores = 3;
   const Dialect dialect = dialect_of(settings);
@@ -20,6 +21,10 @@ std::vector<Task<void>> warm_up(const Source& program, const Settings& settings)
       if (i > 0 && i % 2 == 0) parse(Source(kernel), dialect);
     }));
   }
+  // Last, as they are short.
+  for (unsigned i = 0; 3 * busy_cores + i < settings.jobs && workers.has_nvrtc(); i++)
+    requests.push_back(
+        start([=, &workers] { workers.compile(Compiler::minimal_nvrtc, kernel, "", {Side::release, true}); }));
   return requests;
 }
 

@@ -38,7 +38,9 @@ fs::path nvrtc_library(const Settings& settings) {
 }
 
 Command worker_command(const std::string& kind, const std::string& argument) {
-  return {.arguments = {private_folder() / "cushrink-worker", kind, argument}, .memory_limit = memory_limit};
+  return {.arguments = {private_folder() / "cushrink-worker", kind, argument},
+          .environment = {one_connection},
+          .memory_limit = memory_limit};
 }
 
 Command cpu_worker_command(const Settings& settings) {

@@ -83,6 +83,7 @@ Check check_every_view(Testbed& testbed) {
                    findings_in(side == Side::debug ? View::debug : View::release, sides[side].findings));
     if (refused[side]) check.refused = side;
     if (sides[side].end == RunEnd::unknown && std::exchange(check.complete, false)) {
+      check.gap = sides[side].gap;
       check.gaps.push_back(
           fmt::format("The checker did not see the whole {} build: {}.", side_name(side), sides[side].gap));
     }

@@ -11,6 +11,7 @@ struct Check {
   std::optional<Side> refused;      // The build whose launch asks for too much. It was checked as if it did not.
   bool complete = false;            // Both builds' PTX ran to its end.
   bool sanitized = false;           // So did Clang's.
+  std::string gap;                  // Why it is not complete.
   std::vector<std::string> gaps;    // For the user: what was not checked, and why.
 };
 

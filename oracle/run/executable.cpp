@@ -51,6 +51,16 @@ void remove_intermediates(const Executable& built) {
   }
 }
 
+// Whether any code but the source's own and the runtime goes into the program.
+bool links_more(const Words& flags) {
+  const auto brings_code = [](const NvccFlag& flag) {
+    return flag.is("--library") || flag.is("--linker-options") || flag.is("--relocatable-device-code") ||
+           flag.is("--dlink-time-opt") || !flag.option;
+  };
+  return std::ranges::any_of(parse_flags(flags), brings_code) ||
+         std::ranges::any_of(flags, [](const std::string& flag) { return contains_any(flag, {"lto_"}); });
+}
+
 void take_program(Executable& built) {
   using namespace std::string_view_literals;
   built.program = *built.folder / "program";
@@ -117,6 +127,8 @@ Executable build_executable(const Source& source, const Settings& settings, Side
   if (!has_flag(flags, {"--device-debug", "--generate-line-info"})) arguments.emplace_back("-lineinfo");
   // A stream race and a refusal name the host's lines.
   if (!has_flag(flags, {"--debug"})) arguments.emplace_back("-Xcompiler=-g1");
+  // It would only add an empty cubin, which doubles the time to disassemble.
+  if (links && !links_more(flags)) arguments.emplace_back("--no-device-link");
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   built.compiler = run({.arguments = arguments,
                         .folder = folder.path(),
@@ -128,6 +140,8 @@ Executable build_executable(const Source& source, const Settings& settings, Side
 
   built.ptx = kept_ptx(folder.path(), settings.architecture);
   if (built.compiled() && links) take_program(built);
+  built.has_one_stream = !built.program.empty() && !links_more(flags) && !contains_any(source.text(), {"PerThread"}) &&
+                         !contains_any(read_file(built.program), {"StreamCreate", "_ptsz", "cudaGraph", "dlopen"});
   remove_intermediates(built);
   if (has_gpu_stand_in() && !built.ptx.empty()) {
     built.stand_in_ptx = folder / "stand-in.ptx";

@@ -23,6 +23,7 @@ struct Executable {
   fs::path stand_in_ptx;  // Of oracle/toolchain/gpu_stand_in.h.
   bool prints_on_device = false;
   bool reads_clock = false;
+  bool has_one_stream = false;  // It cannot reach any but the default stream.
 
   bool compiled() const { return compiler.succeeded(); }
 };

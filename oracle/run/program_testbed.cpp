@@ -7,6 +7,7 @@
 #include "oracle/run/refusal.h"
 #include "source/clang_builds.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace cushrink {
 namespace {
@@ -27,6 +28,13 @@ Source with_large_stack(const Source& source, bool on_gpu) {
   const Source call(fmt::format("\nstatic int cushrink_stack = cudaDeviceSetLimit(cudaLimitStackSize, {} << 10);\n",
                                 on_gpu ? 32 : 512));
   return Source::join(std::vector{source, call});
+}
+
+std::vector<std::string> flags_to_skip_the_device(const Source& source) {
+  if (contains_any(source.text(), {"__global__", "__device__", "__constant__", "__managed__", "<thrust/", "<cub/"}))
+    return {};
+  if (contains_any(source.text(), {"cuda", "dim3", "__host__"})) return {"-x", "c++", "-include", "cuda_runtime.h"};
+  return {"-x", "c++"};
 }
 
 std::string gap_in(const Run& run, const Source& source) {
@@ -54,7 +62,7 @@ bool survives_skimming(const Finding& finding, const Trace& trace) {
 }  // namespace
 
 ProgramTestbed::ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline,
-                               bool likeness)
+                               Likeness likeness)
     : source_(std::move(source)),
       twin_(std::move(twin)),
       settings_(std::move(settings)),
@@ -70,12 +78,15 @@ void ProgramTestbed::adopt(const Both<Run>& runs) {
 }
 
 bool ProgramTestbed::takes_likeness(const Way& way) const {
-  return likeness_ && !way.on_gpu && way.flags.empty() && way.removed_flags.empty();
+  const bool is_allowed = likeness_ == Likeness::all || (likeness_ == Likeness::unoptimised && way.side == Side::debug);
+  return is_allowed && !way.on_gpu && way.flags.empty() && way.removed_flags.empty();
 }
 
 const Executable& ProgramTestbed::executable(const Way& way) {
   Way build = way;
   build.by_clang = false;
+  if (likeness_ == Likeness::unoptimised && !takes_likeness(way))
+    std::ranges::copy(flags_to_skip_the_device(source_of(way)), std::back_inserter(build.flags));
   if (way.roomy) build.source = with_large_stack(source_of(way), way.on_gpu);
   return executables_.get(build.build_key() + (takes_likeness(way) ? " likeness" : ""), [&] {
     const Settings settings = settings_for(build, settings_);

@@ -6,13 +6,20 @@
 
 namespace cushrink {
 
+// How much of a program may be built in a quicker way than the user's. The verdict is then only a guess.
+enum class Likeness {
+  none,
+  all,  // The warm Clang builds whatever it can for the emulator.
+  // For a fault that the host compiler's optimiser shows, Clang builds only the debug side. A program that has lost its
+  // device code goes straight to the host compiler.
+  unoptimised,
+};
+
 // A whole program, built by nvcc and run in processes of its own.
 class ProgramTestbed final : public Testbed {
  public:
-  // With `likeness`, the warm Clang builds whatever it can for the emulator. The verdict is then only a guess at
-  // nvcc's.
   ProgramTestbed(Source source, std::optional<Source> twin, Settings settings, Baseline baseline,
-                 bool likeness = false);
+                 Likeness likeness = Likeness::none);
 
   // These three are for before the testbed builds or runs with nvcc's code.
   void adopt(const Both<Executable>& executables);
@@ -46,7 +53,7 @@ class ProgramTestbed final : public Testbed {
   std::optional<Source> twin_;
   Settings settings_;
   Baseline baseline_;
-  bool likeness_;
+  Likeness likeness_;
   Memo<std::string, Executable> executables_;
   Memo<std::string, std::optional<std::string>> clang_builds_;
   Memo<std::string, std::optional<Run>> runs_;

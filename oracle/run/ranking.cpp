@@ -13,6 +13,7 @@ namespace cushrink {
 namespace {
 
 using Kind = emulator::Finding::Kind;
+using Detail = emulator::Finding::Detail;
 
 bool causes_error(Kind kind, int code) {
   if (kind == Kind::misaligned) return code == cuda_error::misaligned_address;
@@ -28,11 +29,19 @@ std::ptrdiff_t precedence(Kind kind) {
   return std::ranges::find(kinds_in_order, kind) - std::begin(kinds_in_order);
 }
 
-// Many a program relies on the lanes of a warp keeping step, or lets it be chance whose store comes last, and works.
+// Many a program works though it relies on the lanes of a warp keeping step, on a flag that has no fence, or lets it be
+// chance whose store comes last.
 int gravity(const Finding& finding) {
   if (!is_race(finding.kind) || !finding.other) return 1;
   const bool has_read = finding.access.writes != finding.other->writes;
-  return (finding.relation > emulator::Finding::Relation::lanes ? 1 : 0) + (has_read ? 1 : 0);
+  const bool has_no_order =
+      finding.relation > emulator::Finding::Relation::lanes && finding.detail != Detail::missing_fence;
+  return (has_no_order ? 1 : 0) + (has_read ? 1 : 0);
+}
+
+// Such a finding is not the cause of a grave race.
+bool mostly_works(const Finding& finding) {
+  return is_race(finding.kind) ? gravity(finding) < 2 : finding.detail == Detail::lane_outside_mask;
 }
 
 }  // namespace
@@ -53,7 +62,8 @@ void rank_findings(Examination& examination, const std::vector<std::uint64_t>& d
     const std::string kernel = readable_name(finding.kernel);
     return std::tuple(finding.is_harmless(), !causes_error(finding.kind, examination.divergence.cuda_error),
                       std::ranges::count(kernels, kernel) == 0, -gravest[kernel],
-                      std::ranges::find(kernels, kernel) - kernels.begin(), finding.launch.value_or(UINT64_MAX),
+                      std::ranges::find(kernels, kernel) - kernels.begin(),
+                      gravest[kernel] == 2 && mostly_works(finding), finding.launch.value_or(UINT64_MAX),
                       precedence(finding.kind), -gravity(finding));
   });
 }

@@ -34,6 +34,7 @@ void add_environment(Environment& environment, const Executable& executable, con
                       {protocol::project_variable, settings.project_folder},
                       {protocol::ptx_variable, executable.ptx},
                       {protocol::resources_variable, executable.ptxas_log}});
+  if (executable.has_one_stream) environment.insert(one_connection);
   if (request.limits.instructions != 0)
     environment[protocol::budget_variable] = std::to_string(request.limits.instructions);
   if (request.limits.device_bytes != 0)

@@ -32,6 +32,7 @@ struct Reader {
     if (event == "kernel") trace.kernels.push_back(fields.text());
     if (event == "launch") trace.launches.push_back(fields.index());
     if (event == "launch" && trace.launches.back() >= trace.kernels.size()) trace.launches.pop_back();
+    if (event == "wider" && !trace.launches.empty()) trace.widest[trace.launches.back()] = trace.launches.size() - 1;
     if (event == "fault" && !trace.fault) trace.fault = fields.failure();
     if (event == "refused" && !trace.refusal) trace.refusal = fields.failure();
     if (event == "data") trace.data = trace.data.value_or(0) + fields.number();  // Host threads may copy in any order.
@@ -81,7 +82,8 @@ struct Reader {
                   snapshot.parameter_sizes,
                   snapshot.buffers,
                   fields.dim3(),
-                  fields.number() != 0};
+                  fields.number() != 0,
+                  fields.number()};
     }
   }
 };

@@ -45,10 +45,12 @@ struct Trace {
     std::vector<SavedBuffer> buffers;
     emulator::Dim3 cluster;  // In blocks, if the launch asks for one.
     bool cooperative = false;
+    std::size_t cut_from = 0;  // Of Launch.
   };
 
   std::vector<std::string> kernels;
-  std::vector<std::uint32_t> launches;  // Indices of `kernels`.
+  std::vector<std::uint32_t> launches;            // Indices of `kernels`.
+  std::map<std::uint32_t, std::uint64_t> widest;  // For each kernel, its first launch with the largest block.
   std::optional<Failure> fault;
   std::optional<Failure> refusal;     // The first launch that did not start.
   std::optional<std::uint64_t> data;  // A hash of all that came back from the device.

@@ -52,8 +52,11 @@ void take_launch(Case& made, launch::Isolated isolated, const launch::Unshrunk& 
 
 class Investigation {
  public:
-  Investigation(Examination examination, const OnStep& on_step)
-      : case_{std::move(examination)}, program_(testbed_of(examination_)), on_step_(on_step) {}
+  Investigation(Examination examination, const OnStep& on_step, std::shared_ptr<launch::LaunchWorkers> workers)
+      : case_{std::move(examination)},
+        program_(testbed_of(examination_)),
+        on_step_(on_step),
+        workers_(std::move(workers)) {}
 
   Case run(const std::optional<Origin>& wanted) {
     refuse_empty_selection();
@@ -207,9 +210,16 @@ class Investigation {
     if (tried_.size() == most_suspects || !tried_.insert(number).second) return false;
     step(fmt::format("recording launch {}", number + 1));
     if (!has_real_finding()) workers()->start_gpu();
-    std::optional<Launch> recorded = sampled_.contains(number)
-                                         ? sampled_.at(number)
-                                         : record_launch(examination_, number, emulated_.contains(number));
+    const auto record = [&](Memory memory) {
+      return record_launch(examination_, number, memory, emulated_.contains(number));
+    };
+    std::optional<Launch> recorded = sampled_.contains(number) ? sampled_.at(number) : record(Memory::windows);
+    const bool is_cut = recorded && recorded->cut_from != 0;
+    return try_recording(number, std::move(recorded), needs_finding) ||
+           (is_cut && try_recording(number, record(Memory::whole), needs_finding));
+  }
+
+  bool try_recording(std::uint64_t number, std::optional<Launch> recorded, bool needs_finding) {
     if (!recorded) {
       failures_.push_back(fmt::format("Launch {} could not be recorded.", number + 1));
       return false;
@@ -272,8 +282,9 @@ Builds builds_of(const Examination& examination, Testbed& program) {
   return {program, {plain_way(settings, Side::debug), plain_way(settings, Side::release)}, examination.divergence};
 }
 
-Case investigate(Examination examination, const std::optional<Origin>& wanted, const OnStep& on_step) {
-  if (examination.runs) return Investigation(std::move(examination), on_step).run(wanted);
+Case investigate(Examination examination, const std::optional<Origin>& wanted, const OnStep& on_step,
+                 std::shared_ptr<launch::LaunchWorkers> workers) {
+  if (examination.runs) return Investigation(std::move(examination), on_step, std::move(workers)).run(wanted);
   Case made{std::move(examination)};
   if (made.has_fault()) made.failed_build = compilation::identify(made.examination);
   return made;

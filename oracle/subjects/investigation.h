@@ -22,8 +22,9 @@ using OnStep = std::function<void(const std::string&)>;
 
 // Checks the kernels that the examination did not get to, finds a launch that has the fault on its own, and learns the
 // fault. A difference that is the host's business becomes a note. `wanted` is the line of the finding to keep, and
-// UsageError is thrown if it has none.
-Case investigate(Examination examination, const std::optional<Origin>& wanted = {}, const OnStep& on_step = {});
+// UsageError is thrown if it has none. It starts its own workers if it is given none.
+Case investigate(Examination examination, const std::optional<Origin>& wanted = {}, const OnStep& on_step = {},
+                 std::shared_ptr<launch::LaunchWorkers> workers = nullptr);
 
 struct LaunchCase {
   std::optional<Case> found;

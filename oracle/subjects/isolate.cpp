@@ -172,17 +172,19 @@ class Isolator {
     LaunchTestbed testbed(code_of(light), launch, {.budget = has_race ? budget_for_race(light, launch) : usual});
     testbed.calibrate(lead_.divergence.sound_side(), settings_.on_gpu() && !has_race);
     const Check check = check_every_view(testbed);
-    gap_ = check.ending == RunEnd::unknown ? testbed.check(Fault().way(View::debug)).gap : "";
+    gap_ = check.gap;
     const Learnt learnt = learn(testbed, check, lead_);
     const Source& source = light.slice.source;
     Slice slice = learnt.fault.carries_repair
                       ? edited(light.slice, learnt.repair->edit, repaired(source, *learnt.repair))
                       : light.slice;
-    result_ = {Isolated{workers_, light.compiler, std::move(slice), std::move(launch), testbed.limits()},
-               {learnt, source}};
+    result_ = {
+        Isolated{workers_, light.compiler, std::move(slice), std::move(launch), testbed.limits(), code_of(light)},
+        {learnt, source}};
   }
 
   bool try_launch(const StrippedSlice& light, TypedLaunch launch, bool is_guess = false) {
+    is_guess |= std::exchange(launch.launch.cut_from, 0) != 0;
     learn_on(light, std::move(launch));
     const Fault& fault = result_.learnt.fault;
     if (!fault.exists() || (is_guess && (!fault.checked || overruns(fault.findings)))) return false;
@@ -194,7 +196,7 @@ class Isolator {
   void bring_within_reach(const StrippedSlice& light) {
     const Isolation large = result_;
     const Guards guards(large.learnt.fault);
-    const std::shared_ptr<KernelCode> code = large.isolated->code();
+    const std::shared_ptr<KernelCode> code = large.isolated->code_of(large.isolated->slice);
     const auto keeps_fault = [&](const TypedLaunch& changed) {
       LaunchTestbed testbed(code, changed, large.isolated->limits);
       return guards.on_data(testbed).interesting();
@@ -226,12 +228,13 @@ class Isolator {
 
 }  // namespace
 
-std::shared_ptr<KernelCode> Isolated::code() const {
-  return std::make_shared<KernelCode>(*workers, compiler, slice.source, slice.name);
+std::shared_ptr<KernelCode> Isolated::code_of(const Slice& changed) const {
+  if (built->source().text() == changed.source.text()) return built;
+  return std::make_shared<KernelCode>(*workers, compiler, changed.source, changed.name);
 }
 
 std::shared_ptr<LaunchTestbed> Isolated::testbed() const {
-  return std::make_shared<LaunchTestbed>(code(), launch, limits);
+  return std::make_shared<LaunchTestbed>(code_of(slice), launch, limits);
 }
 
 Isolation isolate(const std::shared_ptr<LaunchWorkers>& workers, const Source& program, Launch recorded,

@@ -13,9 +13,10 @@ struct Isolated {
   Slice slice;
   TypedLaunch launch;
   LaunchLimits limits;
-  std::string note;  // For the user: what was isolated.
+  std::shared_ptr<KernelCode> built;  // The code on which the fault was learnt.
+  std::string note;                   // For the user: what was isolated.
 
-  std::shared_ptr<KernelCode> code() const;
+  std::shared_ptr<KernelCode> code_of(const Slice& changed) const;
   std::shared_ptr<LaunchTestbed> testbed() const;
 };
 

@@ -13,14 +13,19 @@ namespace {
 
 // Up to this size a kernel is reduced in the user's own words.
 constexpr std::size_t most_tokens_as_written = 5000;
+constexpr unsigned cores_to_build_ahead = 4;
 
 void shrink(Isolated& isolated, const Fault& fault) {
   const Guards guards(fault);
   const unsigned jobs = isolated.workers->settings().jobs;
   std::map<std::string, std::shared_ptr<KernelCode>> codes;
+  std::vector<Task<void>> builds;
+  KernelCode* latest = isolated.built.get();
   const TestOfKernel test_of = [&](const Slice& slice) -> Shrinker::Test {
     std::shared_ptr<KernelCode>& code = codes[slice.source.text()];
-    if (!code) code = std::make_shared<KernelCode>(*isolated.workers, isolated.compiler, slice.source, slice.name);
+    if (!code) code = isolated.code_of(slice);
+    if (code.get() != latest && jobs >= cores_to_build_ahead)
+      builds = code->build_like(*std::exchange(latest, code.get()));
     return [&, code](const TypedLaunch& launch) {
       LaunchTestbed testbed(code, launch, isolated.limits);
       return guards.on_data(testbed).interesting();

@@ -27,6 +27,23 @@ constexpr std::size_t small_enough = 160;
 // Examining every accepted candidate as a program slows the search a hundredfold, which a few roll-backs do not.
 constexpr int objections_to_ask_first = 4;
 
+// Candidates that agree in this make the same launch, unless they differ in a type that it names.
+std::string launch_text(std::string_view text, const Harness& harness) {
+  const std::string_view kernel = text.substr(std::min(text.find("__global__"), text.size()));
+  return std::string(kernel.substr(0, kernel.find('{'))).append(text.substr(harness.main_begin));
+}
+
+// Most candidates simply lose a fault of ptxas. The release build alone tells that, at half the cost of both.
+std::optional<Verdict> ptxas_is_right(LaunchTestbed& testbed) {
+  const Way emulated{.side = Side::release, .assembled = true};
+  if (const Testbed::Built built = testbed.built(emulated); !built.succeeded)
+    return Verdict{built.crashed ? Verdict::Kind::inconclusive : Verdict::Kind::not_built, built.log};
+  if (testbed.run(emulated)->end != Outcome::End::finished) return {};
+  const std::optional<Divergence> seen = testbed.compare(emulated, plain_way(testbed.settings(), Side::release));
+  if (!seen || seen->exists()) return {};
+  return Verdict{Verdict::Kind::no_fault, "the runs agree"};
+}
+
 class LaunchSubject final : public CudaSubject {
  public:
   LaunchSubject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity)
@@ -35,7 +52,9 @@ class LaunchSubject final : public CudaSubject {
   std::string name() const override { return "launch"; }
 
   Verdict judge(const Source& candidate) override {
-    const std::shared_ptr<Candidate> staged = stage(candidate);
+    const std::unique_ptr<LaunchTestbed> guessed = fault().lies_in_ptxas() ? with_known_launch(candidate) : nullptr;
+    if (const std::optional<Verdict> refusal = guessed ? ptxas_is_right(*guessed) : std::nullopt) return *refusal;
+    const std::shared_ptr<Candidate> staged = stage(candidate, guessed ? guessed->code() : nullptr);
     if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
     Verdict verdict = guards_.quick(*staged->testbed);
     if (verdict.interesting()) remember(staged);
@@ -154,7 +173,20 @@ class LaunchSubject final : public CudaSubject {
     if (accepted_.size() > remembered) accepted_.pop_back();
   }
 
-  std::shared_ptr<Candidate> stage(const Source& text) {
+  // Null unless an accepted candidate seems to make the same launch.
+  std::unique_ptr<LaunchTestbed> with_known_launch(const Source& text) {
+    const std::optional<Harness> harness = read_harness(text.text());
+    if (!harness) return nullptr;
+    const std::string wanted = launch_text(text.text(), *harness);
+    const std::lock_guard lock(mutex_);
+    const auto like =
+        std::ranges::find(accepted_, wanted, [](auto& one) { return launch_text(one->text.text(), one->harness); });
+    if (like == accepted_.end()) return nullptr;
+    return std::make_unique<LaunchTestbed>(std::make_shared<KernelCode>(*workers_, identity_.compiler, text, *harness),
+                                           (*like)->testbed->launch(), identity_.limits);
+  }
+
+  std::shared_ptr<Candidate> stage(const Source& text, std::shared_ptr<KernelCode> code = nullptr) {
     {
       const std::lock_guard lock(mutex_);
       for (const auto& candidate : accepted_) {
@@ -163,7 +195,7 @@ class LaunchSubject final : public CudaSubject {
     }
     if (fault().carries_repair && !text.can_undo())
       return std::make_shared<Candidate>(Candidate{text, "its repair is gone"});
-    Staged staged = stage_candidate(*workers_, identity_.compiler, text, identity_.surroundings);
+    Staged staged = stage_candidate(*workers_, identity_.compiler, text, identity_.surroundings, std::move(code));
     auto made = std::make_shared<Candidate>(Candidate{text, staged.launch.refusal, staged.harness, staged.code});
     if (made->refusal.empty())
       made->testbed = std::make_unique<LaunchTestbed>(staged.code, std::move(staged.launch), identity_.limits);

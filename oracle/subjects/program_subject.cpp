@@ -96,7 +96,8 @@ class ProgramSubject final : public CudaSubject {
 
   Verdict judge_likeness(const Source& candidate) const {
     const Reproducer both = with_twin(candidate);
-    ProgramTestbed testbed(both.source, both.twin, settings_, baseline_, true);
+    const Likeness likeness = is_for_host(guards_.fault().cure) ? Likeness::unoptimised : Likeness::all;
+    ProgramTestbed testbed(both.source, both.twin, settings_, baseline_, likeness);
     return guards_.quick(testbed);
   }
 

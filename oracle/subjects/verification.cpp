@@ -55,6 +55,8 @@ Verification verify_program(const Reproducer& reproducer, Settings settings, con
   if (!reproducer.files.empty()) settings.working_folder = folder.path();
   ProgramTestbed testbed(reproducer.source, reproducer.twin, settings, baseline);
 
+  // First, or it would wait for a thread behind the guards that wait for the plain builds.
+  const auto cured = start([&] { build_for(fault.cure, fault.builds(testbed)); });
   const auto builds = start_each(std::span(both_sides), [&](Side side) {
     const Way way = plain_way(settings, side);
     const auto sass = start([&] { return disassemble(testbed.executable(way), settings, side); });

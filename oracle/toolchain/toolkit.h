@@ -10,6 +10,9 @@
 
 namespace cushrink {
 
+// For the environment. It halves the time that a GPU process takes to start, but its streams then wait for each other.
+inline constexpr std::pair one_connection{"CUDA_DEVICE_MAX_CONNECTIONS", "1"};
+
 struct Gpu {
   std::string name;
   std::string architecture;

@@ -29,12 +29,13 @@ Case investigate_input(const JobOptions& options, const Input& input, ProgressRe
   reporter.set_size_before(measure(input.source.text()));
   reporter.begin("examining", "building and running");
   reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
-  const auto warming = launch::warm_up(input.source, input.settings);
+  const auto workers = std::make_shared<launch::LaunchWorkers>(input.settings);
+  const auto warming = launch::warm_up(input.source, *workers);
   const Examination examination = persistently([&] { return examine(input.source, input.settings); });
   Case investigated{examination};
   try {
     const auto on_step = [&](const std::string& step) { reporter.begin("isolating", step); };
-    investigated = persistently([&] { return investigate(examination, options.finding, on_step); });
+    investigated = persistently([&] { return investigate(examination, options.finding, on_step, workers); });
   } catch (const Stopped&) {
     if (examination.findings.empty()) throw;
     investigated.fault.finding = examination.findings.front();

@@ -10,6 +10,8 @@ namespace {
 
 // Headers are worth having in the reproducer if they add no more than this.
 constexpr std::size_t tokens_for_headers = 1000;
+// With so many, work that may be needed later is begun at once.
+constexpr unsigned cores_to_spare = 12;
 
 // In the arena, so that it counts against -j.
 template <typename Action>
@@ -28,8 +30,13 @@ Reduction::Reduction(const JobFolder& folder, Checkpoint checkpoint, ProgressRep
 Report Reduction::start(const Case& investigated) {
   job_.report.reproducer_name = "repro" + fs::path(file_name_for(investigated.examination.source)).extension().string();
   return start(investigated.examination.settings, investigated.examination.source, [&] {
+    const auto start_diagnosis = [&] {
+      if (!diagnosis_) diagnosis_.emplace(job_.report.cause, [investigated] { return diagnose(investigated); });
+    };
+    // Shrinking the launch's data leaves most cores of a large machine idle.
+    if (job_.settings.jobs >= cores_to_spare) start_diagnosis();
     Start first = start_of(investigated);
-    diagnosis_.emplace(job_.report.cause, [investigated] { return diagnose(investigated); });
+    start_diagnosis();
     return first;
   });
 }
@@ -69,6 +76,7 @@ Report Reduction::run(const std::function<void()>& prepare) {
 }
 
 void Reduction::adopt(Start start) {
+  verifying_.clear();
   writer_.add_notes(start.notes);
   if (start.may_grow) job_.with_includes = state_.best->source;
   if (start.subject) subject_ = std::move(start.subject);
@@ -122,6 +130,7 @@ bool Reduction::shrink() {
   options.is_worth_a_walk = [this](const Version& version) { return subject_->is_worth_a_walk(version.weight.tokens); };
   SearchObserver observer = progress_.observer();
   observer.save = [this](const SearchState& state, const std::vector<AcceptedStep>& steps) { save(state, steps); };
+  if (options.jobs >= cores_to_spare) observer.stalled = [this](const Version& best) { start_verifying(best.source); };
   for (;;) {
     progress_.begin("reducing");
     const std::size_t tokens = state_.best->weight.tokens;
@@ -164,6 +173,15 @@ void Reduction::await_cause() {
   }
 }
 
+const Task<Reduction::Verified>& Reduction::start_verifying(const Source& candidate) {
+  const auto verify = [this, candidate] {
+    const Reproducer reproducer = reproducer_of(candidate);
+    return Verified(reproducer, subject_->verify(reproducer));
+  };
+  return verifying_.try_emplace(candidate.text(), [verify] { return with_retries(first_retry_pause, verify); })
+      .first->second;
+}
+
 void Reduction::verify(bool in_time) {
   progress_.begin("verifying");
   std::vector<Source> candidates = state_.earlier;
@@ -174,8 +192,7 @@ void Reduction::verify(bool in_time) {
   Report& report = job_.report;
   std::string first_objection;
   for (auto candidate = candidates.rbegin(); candidate != candidates.rend() && !report.verified; ++candidate) {
-    Reproducer reproducer = persistently([&] { return reproducer_of(*candidate); });
-    const Verification verification = persistently([&] { return subject_->verify(reproducer); });
+    auto [reproducer, verification] = start_verifying(*candidate).get();
     if (verification.objection) {
       if (first_objection.empty())
         first_objection = verification.objection->substr(0, verification.objection->find('\n'));

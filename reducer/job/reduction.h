@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -24,11 +25,14 @@ class Reduction {
   Report resume();
 
  private:
+  using Verified = std::pair<Reproducer, Verification>;
+
   Report run(const std::function<void()>& prepare);
   void adopt(Start start);
   void restore();
   bool shrink();
   void await_cause();
+  const Task<Verified>& start_verifying(const Source& candidate);
   void verify(bool in_time);
   void save(const SearchState& state, const std::vector<AcceptedStep>& steps);
   const Source& best_to_show(const SearchState& state) const;
@@ -42,6 +46,7 @@ class Reduction {
   std::optional<Source> shown_;  // The candidate whose reproducer is on disk.
   std::shared_ptr<CudaSubject> subject_;
   std::optional<Diagnosis> diagnosis_;
+  std::map<std::string, Task<Verified>> verifying_;  // By the candidate's text, for the present subject.
 };
 
 }  // namespace cushrink

@@ -1,6 +1,7 @@
 #include "reducer/search/search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "reducer/search/descent.h"
 #include "reducer/search/excursions.h"
@@ -15,6 +16,7 @@ constexpr Seconds tick{0.05};
 constexpr Seconds progress_interval{0.2};
 constexpr Seconds save_interval{4};
 constexpr double cores_for_saving = 0.05;
+constexpr std::size_t failures_to_stall = 100;
 
 // Decides what each free core does next.
 class Scheduler {
@@ -43,6 +45,7 @@ class Scheduler {
       if (context_.tasks.running() == 0) return pause.value_or(SearchEnd::fixed_point);
       report_progress();
       if (!pause) start_save();
+      if (!pause) report_stall();
     }
   }
 
@@ -98,6 +101,15 @@ class Scheduler {
     context_.observer.progress(*main_->branch.current(), context_.state.tally, context_.latest_pass);
   }
 
+  void report_stall() {
+    const VersionPtr& current = main_->branch.current();
+    const std::size_t judged = context_.state.tally.judged;
+    if (std::exchange(watched_, current) != current) stalls_at_ = judged + failures_to_stall;
+    if (judged < stalls_at_ || current != context_.state.best || !main_->is_stuck()) return;
+    stalls_at_ = SIZE_MAX;
+    if (!context_.options.is_worth_a_walk(*current)) context_.observer.stalled(*current);
+  }
+
   void update_state() {
     EditRecords& records = main_->branch.queue().records();
     context_.state.current = main_->branch.current();
@@ -129,6 +141,8 @@ class Scheduler {
   std::shared_ptr<std::vector<AcceptedStep>> unsaved_steps_ = std::make_shared<std::vector<AcceptedStep>>();
   Pace::Clock::time_point saved_ = Pace::Clock::now();
   Pace::Clock::time_point reported_;
+  VersionPtr watched_;
+  std::size_t stalls_at_ = SIZE_MAX;  // In judged candidates.
 };
 
 }  // namespace

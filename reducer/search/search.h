@@ -39,6 +39,8 @@ struct SearchObserver {
   // call to this one. Runs beside the search, one call at a time.
   std::function<void(const SearchState&, const std::vector<AcceptedStep>& steps)> save =
       [](const SearchState&, const std::vector<AcceptedStep>&) {};
+  // Once for each best that has withstood so many candidates that it may well be the last.
+  std::function<void(const Version& best)> stalled = [](const Version&) {};
   std::function<void(const std::string&)> note = [](const std::string&) {};
 };
 

@@ -63,6 +63,41 @@ TEST_F(LongRaces, TheWidestLaunchDecidesTheBarrier) {
   expect_check("narrow.cu", {.cause = "shared-race", .lines = {4, 5}, .says = "Add __syncwarp() (removes the fault)"});
 }
 
+TEST_F(LongRaces, ARaceBetweenWarpsComesBeforeALaneOutsideItsMask) {
+  const auto with = [](const std::string& barrier) {
+    return R"(__global__ void count(int *out) {
+  __shared__ int votes[2];
+  const int voters = __ballot_sync(1, threadIdx.x % 3);
+  if (threadIdx.x % 32 == 0) votes[threadIdx.x / 32] = voters;
+  )" + barrier +
+           R"(
+  if (threadIdx.x == 0) *out = votes[1];
+}
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 4);
+  count<<<1, 64>>>(out);
+})";
+  };
+  write("racy.cu", with(""));
+  write("ordered.cu", with("__syncthreads();"));
+  expect_check("racy.cu", {.cause = "shared-race", .lines = {4, 6}});
+  expect_check("ordered.cu", {.cause = "barrier-divergence", .lines = {3}});
+}
+
+TEST_F(LongRaces, ARaceFarIntoAHugeBufferIsIsolated) {
+  write("far.cu", R"(__global__ void add(int *values) { values[5 << 20] += threadIdx.x; }
+int main() {
+  int *values;
+  cudaMalloc(&values, 160 << 20);
+  cudaMemset(values, 0, 160 << 20);
+  add<<<1, 64>>>(values);
+})");
+  const nlohmann::json report = expect_check("far.cu", {.cause = "global-race", .lines = {1}});
+  EXPECT_THAT(report.dump(), Not(HasSubstr("out-of-bounds")));
+  EXPECT_THAT(report.dump(), Not(HasSubstr("could not be isolated")));
+}
+
 TEST_F(LongRaces, InlinePtxOfAHeaderGetsTheLineOfItsCall) {
   write("tile.cuh", R"(__device__ int fetch(const int *from) {
   int value;

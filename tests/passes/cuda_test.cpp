@@ -35,6 +35,16 @@ TEST(ShrinkLaunch, FlattensAShapeAndKeepsJustOverAWarp) {
   EXPECT_THAT(results, Include(host("k<<<dim3(2, 5), 33>>>(0, 0);")));
 }
 
+TEST(PrintLaunchArguments, TakesTheKernelAwayWithItsOnlyLaunch) {
+  const std::string kernel = "__global__ void k(int, float, int *) {}";
+  const std::string rest = "int main(int n, char **) { ";
+  EXPECT_THAT(results_of("print-launch-arguments", kernel + rest + "k<<<1, 2>>>(n + 1, n / 2.f, nullptr); }"),
+              Are({rest + R"(printf("%d\n", n + 1); })", rest + R"(printf("%g\n", n / 2.f); })"}));
+  const std::string constant = "k<<<1, 2>>>(1, 2, nullptr);";
+  EXPECT_THAT(results_of("print-launch-arguments", kernel + rest + constant + "k<<<1, 2>>>(long(n), 2, nullptr); }"),
+              Are({kernel + rest + constant + R"(printf("%ld\n", long(n)); })"}));
+}
+
 TEST(ShrinkBuffers, DropsTheStoresPastTheNewEnd) {
   const std::string launch = "k<<<1, 1>>>(p, p);";
   EXPECT_THAT(

@@ -90,6 +90,26 @@ TEST(RemoveUnmentioned, LooksInsideAClassThatIsUsed) {
               Are({"template <class T> struct S : B<T> { S(); }; int main() { S<int> s; }"}));
 }
 
+TEST(RemoveUnmentioned, KnowsWhereADeclarationOfTheStandardLibraryEnds) {
+  const std::string use = " int main() { return S().in_union; }";
+  const auto in_class = [&](const std::string& members) {
+    return "struct S { S() noexcept : in_union{0} {} union { int in_union; }; " + members + "};" + use;
+  };
+  EXPECT_THAT(results_of("remove-unmentioned",
+                         in_class("template <class T> requires requires (T t) { t.x; } void f(T) requires (true) {} ")),
+              Are({in_class("")}));
+}
+
+TEST(GuessAliases, TriesTheParametersOfTheNearestTemplate) {
+  const auto with = [](const std::string& type) {
+    return "template <class T, int N> struct S { struct In { using P = " + type + "; typedef T *Q; }; };";
+  };
+  EXPECT_THAT(results_of("guess-aliases", with("typename Traits<T>::pointer")),
+              Are({with("int"), with("T"), with("T *")}));
+  EXPECT_THAT(results_of("guess-aliases", "typedef A::B C; typedef struct { A::B b; } D;"),
+              Are({"typedef int C; typedef struct { A::B b; } D;"}));
+}
+
 TEST(TextPasses, ReadAnyBytes) {
   for (const Pass* pass : all_passes()) {
     if (pass->traits().needs != Pass::Needs::tokens) continue;

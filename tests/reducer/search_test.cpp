@@ -40,6 +40,15 @@ TEST_P(Search, FindsAFewLinesAmongManyWithFewCallsAndNoRepeat) {
   EXPECT_LE(subject.most_at_once, GetParam());
 }
 
+TEST_P(Search, ReportsABestThatWithstandsManyCandidatesOnce) {
+  const std::string needed = numbered_lines(400);
+  ToySubject subject(slowly([&](const std::string& text) { return text.starts_with(needed); }));
+  std::vector<std::string> stalled;
+  SearchState state{Source(needed)};
+  search(subject, state, options_, {.stalled = [&](const Version& best) { stalled.push_back(best.source.text()); }});
+  EXPECT_EQ(stalled, std::vector{needed});
+}
+
 TEST_P(Search, NeverAcceptsAMergeOfSuccessesThatExcludeEachOther) {
   const auto one_of_each_pair = [](const std::string& text) {
     for (int i = 0; i < 20; ++i) {

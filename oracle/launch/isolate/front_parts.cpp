@@ -18,7 +18,7 @@ constexpr std::int64_t least_count = 1 << 14;
 bool is_large(const Buffer& buffer) { return buffer.variable.empty() && buffer.bytes.size() > small_bytes; }
 
 std::size_t largest_buffer(const Launch& launch) {
-  std::size_t largest = 0;
+  std::size_t largest = launch.cut_from;
   for (const Buffer& buffer : launch.buffers) {
     if (is_large(buffer)) largest = std::max(largest, buffer.bytes.size());
   }
@@ -80,7 +80,7 @@ TypedLaunch front_part(const Slice& slice, const TypedLaunch& whole, std::size_t
   for (std::size_t i = 0; i < from.buffers.size(); i++) {
     const Buffer& buffer = from.buffers[i];
     // Twice its share leaves room for a halo and for rounding.
-    std::size_t size = std::max(small_bytes, 2 * buffer.bytes.size() / parts);
+    std::size_t size = std::max(small_bytes, 2 * std::max(buffer.bytes.size(), from.cut_from) / parts);
     if (types[i].element) size -= size % slice.types[*types[i].element].size;
     std::ranges::move(is_large(buffer) ? windows_of(buffer, entries_of(slice, from, i), size) : std::vector{buffer},
                       std::back_inserter(launch.buffers));

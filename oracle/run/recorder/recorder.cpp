@@ -112,7 +112,9 @@ Kernel& count_launch(const void* function) {
 cudaError_t launch(const LaunchCall& launch, const Call& call) {
   std::unique_lock lock(state().mutex);
   const std::uint64_t number = state().launches;
-  const Kernel& kernel = count_launch(launch.function);
+  Kernel& kernel = count_launch(launch.function);
+  const std::uint64_t threads = std::uint64_t{launch.block.x} * launch.block.y * launch.block.z;
+  if (threads > kernel.widest_block) protocol::trace("wider", kernel.widest_block = threads);
   if (!is_stepping()) lock.unlock();
 
   const cudaError_t status = is_stepping() ? observe(step(launch, kernel, number, call)) : submit(call);

@@ -37,6 +37,7 @@ struct Variable {
 struct Kernel {
   std::string name;
   long number = -1;  // In the trace, once it has been launched.
+  std::uint64_t widest_block = 0;
 };
 
 struct LaunchCall {

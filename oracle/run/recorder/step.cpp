@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <set>
 #include <span>
 #include <sstream>
 #include <utility>
@@ -146,6 +147,33 @@ void trace_memory(const std::vector<Address>& start) {
   for (const auto& [name, hash] : hashes) protocol::trace("memory", name, hash);
 }
 
+// Puts a block for the `window` bytes after each argument in the place of a far larger one. Gives the size of the
+// largest that went.
+std::size_t cut_to_windows(Parameters parameters, std::size_t window) {
+  constexpr std::size_t least_gain = 8;
+  constexpr Address alignment = 256;
+  auto& blocks = state().blocks;
+  std::map<Address, std::set<Address>> entries;
+  for (std::string& parameter : parameters) {
+    for_each_pointer(parameter, [&](char*, Address pointer, Address block) {
+      if (blocks.at(block).kind != Block::Kind::variable && blocks.at(block).size / least_gain > window)
+        entries[block].insert(std::max(block, pointer / alignment * alignment));
+    });
+  }
+  std::size_t largest = 0;
+  for (const auto& [address, starts] : entries) {
+    const Block whole = blocks.extract(address).mapped();
+    largest = std::max(largest, whole.size);
+    auto part = blocks.end();
+    for (const Address start : starts) {
+      if (part == blocks.end() || start > part->first + part->second.size) part = blocks.emplace(start, whole).first;
+      part->second.size = std::min(start + window, address + whole.size) - part->first;
+    }
+    if (part->second.size == 0) blocks.erase(part);
+  }
+  return largest;
+}
+
 // The file holds the parameters and then the blocks, in the order of the trace.
 [[noreturn]] void take_snapshot(const LaunchCall& launch, const Parameters& parameters) {
   const std::string path = protocol::text_setting(protocol::snapshot_file_variable);
@@ -155,6 +183,8 @@ void trace_memory(const std::vector<Address>& start) {
     protocol::trace("parameter", parameter.size());
     file << parameter;
   }
+  const std::size_t cut_from =
+      cut_to_windows(parameters, protocol::number_setting(protocol::window_variable, SIZE_MAX));
   std::vector<Address> order;
   read_reachable(roots(parameters, false), Pointers::as_they_are, [&](Address block, std::span<char> piece) {
     if (order.empty() || order.back() != block) order.push_back(block);
@@ -171,7 +201,7 @@ void trace_memory(const std::vector<Address>& start) {
   CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
   protocol::end_with("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
                      launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
-                     launch.cluster.z, int{launch.cooperative});
+                     launch.cluster.z, int{launch.cooperative}, cut_from);
 }
 
 // What `work` prints, as a hash that the order of the lines does not change.

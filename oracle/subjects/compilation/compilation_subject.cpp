@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "oracle/subjects/compilation/kernel_slices.h"
@@ -20,9 +21,10 @@ class CompilationSubject final : public CudaSubject {
   CompilationSubject(const Settings& settings, Identity identity)
       : settings_(settings),
         identity_(std::move(identity)),
-        ways_(shortcuts(settings, identity_)),
-        cheapest_(ways_.size()) {
-    ways_.push_back(real_way(settings, identity_));
+        shortcuts_(shortcuts(settings, identity_)),
+        real_way_(real_way(settings, identity_)),
+        way_(real_way_),
+        shortcuts_to_try_(shortcuts_.size()) {
     if (identity_.other_side_builds) {
       const Side other = identity_.side == Side::debug ? Side::release : Side::debug;
       other_side_ = plan_for(settings, other, identity_.extent, identity_.file_name);
@@ -32,14 +34,14 @@ class CompilationSubject final : public CudaSubject {
   std::string name() const override { return "compilation"; }
 
   Verdict judge(const Source& candidate) override {
-    const Verdict verdict = verdict_on(ways_[cheapest_](candidate.text()));
+    const Verdict verdict = verdict_on(way()(candidate.text()));
     // Any broken program is refused. The fault is that only one build refuses it.
     const bool is_refusal = identity_.failure.kind == CompilerFailure::Kind::refusal;
     return verdict.interesting() && is_refusal ? check_other_side(candidate) : verdict;
   }
 
   Verdict guard(const Source& candidate) override {
-    Verdict verdict = verdict_on(ways_.back()(candidate.text()));
+    Verdict verdict = verdict_on(real_way_(candidate.text()));
     if (verdict.interesting()) verdict = check_other_side(candidate);
     if (verdict.interesting()) choose_way(candidate);
     return verdict;
@@ -86,12 +88,21 @@ class CompilationSubject final : public CudaSubject {
   }
 
   void choose_way(const Source& accepted) {
-    for (std::size_t way = 0; way < cheapest_; ++way) {
-      if (ways_[way](accepted.text()) == identity_.failure) cheapest_ = way;
+    for (std::size_t i = 0; i < shortcuts_to_try_; ++i) {
+      Route way = shortcuts_[i](accepted.text());
+      if (way(accepted.text()) != identity_.failure) continue;
+      const std::lock_guard lock(mutex_);
+      way_ = std::move(way);
+      shortcuts_to_try_ = i + 1;
     }
   }
 
  private:
+  Route way() {
+    const std::lock_guard lock(mutex_);
+    return way_;
+  }
+
   Verdict verdict_on(const std::optional<CompilerFailure>& failure) const {
     if (!failure) return {Verdict::Kind::no_fault};
     if (failure == identity_.failure) return {Verdict::Kind::same_fault};
@@ -109,9 +120,12 @@ class CompilationSubject final : public CudaSubject {
 
   Settings settings_;
   Identity identity_;
-  std::vector<Route> ways_;
-  std::atomic<std::size_t> cheapest_;
-  std::optional<Plan> other_side_;  // If it has to build.
+  std::vector<Shortcut> shortcuts_;
+  Route real_way_;
+  std::mutex mutex_;
+  Route way_;
+  std::atomic<std::size_t> shortcuts_to_try_;  // The later ones are dearer than the way in use.
+  std::optional<Plan> other_side_;             // If it has to build.
 };
 
 }  // namespace

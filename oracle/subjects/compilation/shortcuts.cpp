@@ -5,7 +5,6 @@
 
 #include "oracle/launch/workers.h"
 #include "oracle/subjects/compilation/pruned_headers.h"
-#include "support/files.h"
 
 namespace cushrink::compilation {
 namespace {
@@ -31,30 +30,13 @@ Plan device_plan(const Settings& settings, const Identity& identity) {
 
 // nvcc puts 100,000 words of cuda_runtime.h before every file. This keeps only CUDA's keywords.
 Plan without_runtime_header(Plan plan) {
-  constexpr std::string_view header = "-include \"cuda_runtime.h\"";
   for (Step& step : plan.steps) {
-    if (const std::size_t at = step.line.find(header); at != std::string::npos) {
-      step.line.replace(at, header.size(), "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__ -include crt/host_defines.h");
+    if (const std::size_t at = step.line.find(runtime_header); at != std::string::npos) {
+      step.line.replace(at, runtime_header.size(),
+                        "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__ -include crt/host_defines.h");
     }
   }
   return plan;
-}
-
-// The front end spends most of its time on declarations that the program never uses.
-Route past_unused_declarations(Plan plan, const Identity& identity) {
-  return [plan = std::move(plan),
-          limit = Seconds(identity.time_limit)](const std::string& text) -> std::optional<CompilerFailure> {
-    const ScratchFolder folder;
-    write_file(folder / plan.file_name, text);
-    for (const Step& step : plan.steps) {
-      const ProcessResult result = plan.run_step(step, folder.path(), limit);
-      if (!result.succeeded()) return CompilerFailure::of(step.stage, result);
-      if (step.stage != "preprocessor") continue;
-      const fs::path output = folder / shell_split(step.line).back();
-      write_file(output, with_pruned_headers(read_file(output), plan.file_name));
-    }
-    return {};
-  };
 }
 
 // NVRTC makes PTX ten times sooner than nvcc's stages, from a program that has no host code left.
@@ -75,19 +57,24 @@ Route real_way(const Settings& settings, const Identity& identity) {
   return way_along(real_plan(settings, identity), identity);
 }
 
-std::vector<Route> shortcuts(const Settings& settings, const Identity& identity) {
-  std::vector<Route> ways;
+std::vector<Shortcut> shortcuts(const Settings& settings, const Identity& identity) {
+  std::vector<Shortcut> ways;
   if (!identity.file_name.ends_with(".cu")) return ways;
+  const auto add = [&](const Route& way) { ways.emplace_back([way](const std::string& /*model*/) { return way; }); };
+  const Plan real = real_plan(settings, identity);
   const Plan device = device_plan(settings, identity);
-  if (identity.failure.stage == "ptxas") {
-    if (std::optional<Route> way = through_nvrtc(settings, identity)) ways.push_back(std::move(*way));
-  } else {
-    ways.push_back(
-        way_along(without_runtime_header(device.steps.empty() ? real_plan(settings, identity) : device), identity));
+  for (const ImpliedNames implied : {ImpliedNames::of_cuda, ImpliedNames::of_cxx_too}) {
+    if (identity.failure.stage != "cudafe++") break;
+    ways.emplace_back([real, implied, limit = Seconds(identity.time_limit)](const std::string& model) {
+      return past_unused_declarations(real, limit, model, implied);
+    });
   }
-  if (identity.failure.stage == "cudafe++")
-    ways.push_back(past_unused_declarations(real_plan(settings, identity), identity));
-  if (!device.steps.empty()) ways.push_back(way_along(device, identity));
+  if (identity.failure.stage != "ptxas") {
+    add(way_along(without_runtime_header(device.steps.empty() ? real : device), identity));
+  } else if (const std::optional<Route> way = through_nvrtc(settings, identity)) {
+    add(*way);
+  }
+  if (!device.steps.empty()) add(way_along(device, identity));
   return ways;
 }
 

@@ -15,7 +15,13 @@ using Route = std::function<std::optional<CompilerFailure>(const std::string& te
 // The steps of the user's build, up to the one that fails.
 Route real_way(const Settings& settings, const Identity& identity);
 
+// Makes a way that serves for programs no larger than the model, if it serves for that.
+using Shortcut = std::function<Route(const std::string& model)>;
+
+// How nvcc tells the preprocessor to read it before the source.
+inline constexpr std::string_view runtime_header = "-include \"cuda_runtime.h\"";
+
 // Cheaper ways, the cheapest first. Each reaches the failure for only some programs, and more as they shrink.
-std::vector<Route> shortcuts(const Settings& settings, const Identity& identity);
+std::vector<Shortcut> shortcuts(const Settings& settings, const Identity& identity);
 
 }  // namespace cushrink::compilation
