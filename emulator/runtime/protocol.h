@@ -33,6 +33,10 @@ inline constexpr const char* serial_variable = "CUSHRINK_SERIAL";
 inline constexpr const char* stride_variable = "CUSHRINK_STRIDE";
 inline constexpr const char* first_variable = "CUSHRINK_FIRST";
 inline constexpr const char* last_variable = "CUSHRINK_LAST";
+// A large block's memory is traced in parts of this size. The variable names those to leave out, between spaces.
+inline constexpr std::size_t part_bytes = 64 << 20;
+inline constexpr const char* skipped_parts_variable = "CUSHRINK_SKIPPED_PARTS";
+inline constexpr char part_mark = '+';  // In the name of such a part, after its block's.
 // The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
 inline constexpr const char* snapshot_variable = "CUSHRINK_SNAPSHOT";
 inline constexpr const char* snapshot_file_variable = "CUSHRINK_SNAPSHOT_FILE";

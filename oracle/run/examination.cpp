@@ -116,21 +116,25 @@ std::vector<Finding> skim(ProgramTestbed& testbed) {
   return findings;
 }
 
-Check run_and_check(Examination& examination, Comparison& comparison, ProgramTestbed& testbed) {
+Check run_and_check(Examination& examination, Comparison& comparison, ProgramTestbed& testbed,
+                    const HasEarlyFault& has_early_fault) {
   const Settings& settings = examination.settings;
   const auto start_check = [&] { return start([&] { return check_every_view(testbed); }); };
   // Beside a GPU the checker's caps are fixed, so it need not wait for the first runs.
   Task<Check> checking = settings.on_gpu() ? start_check() : Task<Check>();
   std::optional<Check> early;
-  run_original(comparison, settings, [&] {
+  run_original(comparison, settings, [&](const Both<Run>& first) {
+    Examination so_far = examination;
+    so_far.runs = first;
+    so_far.baseline = comparison.baseline();
     if (!settings.on_gpu()) {
       early = {.findings = skim(testbed),
                .gaps = {"The program is too long for the emulator, so only the start of each kernel was checked."}};
-    } else if (std::ranges::any_of(checking.get().findings, is_grave)) {
+      if (early->findings.empty()) early.reset();
+    } else if (std::ranges::any_of(checking.get().findings, is_grave) || (has_early_fault && has_early_fault(so_far))) {
       early = checking.get();
       early->gaps.emplace_back("The checker had a finding, so the program's long run was not waited for.");
     }
-    if (early && early->findings.empty()) early.reset();
     return !early;
   });
   refuse_what_cannot_run(comparison.pairs().front(), examination.source, settings);
@@ -144,9 +148,9 @@ Check run_and_check(Examination& examination, Comparison& comparison, ProgramTes
   return checking.get();
 }
 
-void examine_runs(Examination& examination, ProgramTestbed& testbed) {
+void examine_runs(Examination& examination, ProgramTestbed& testbed, const HasEarlyFault& has_early_fault) {
   Comparison comparison(examination.settings, examination.executables, {});
-  Check check = run_and_check(examination, comparison, testbed);
+  Check check = run_and_check(examination, comparison, testbed, has_early_fault);
   examination.findings = std::move(check.findings);
   examination.checked = check.complete;
   examination.sanitized = check.sanitized;
@@ -170,7 +174,8 @@ void examine_runs(Examination& examination, ProgramTestbed& testbed) {
   const std::string name = file_name_for(examination.source);
   divergence.summary = with_user_names(divergence.summary, name, examination.source);
   for (std::string& note : examination.notes) note = with_user_names(note, name, examination.source);
-  if (examination.runs->debug.hangs() && examination.runs->release.hangs() && examination.findings.empty()) {
+  if (examination.runs->debug.hangs() && examination.runs->release.hangs() && !examination.cut_short &&
+      examination.findings.empty()) {
     throw UsageError(divergence.summary + (examination.settings.on_gpu()
                                                ? " Give the program a smaller input."
                                                : " Give the program a smaller input, or use a GPU."));
@@ -190,7 +195,7 @@ void refuse_wrong_flags(const Examination& examination, Side side) {
 
 }  // namespace
 
-Examination examine(const Source& source, const Settings& settings) {
+Examination examine(const Source& source, const Settings& settings, const HasEarlyFault& has_early_fault) {
   without_ignored_lines("", settings.ignored_patterns);  // A wrong pattern is refused before the builds.
   if (settings.standard_input && !settings.piped_input && !fs::exists(*settings.standard_input))
     throw UsageError(fmt::format("cannot read {}, which --stdin names", settings.standard_input->string()));
@@ -202,13 +207,14 @@ Examination examine(const Source& source, const Settings& settings) {
   testbed.adopt(executables);
   if (const std::optional<Divergence> failure = compare_compilers(executables)) {
     if (!failure->exists())
-      throw UsageError("neither build compiles. nvcc says:\n" + compiler_message(executables.release, source));
+      throw UsageError(
+          fmt::format("{}. nvcc says:\n{}", neither_build_compiles, compiler_message(executables.release, source)));
     if (failure->failing) refuse_wrong_flags(examination, *failure->failing);
     examination.divergence = *failure;
   } else if (executables.debug.program.empty() || executables.release.program.empty()) {
     examination.divergence.summary = "Both builds compile. Nothing was run, because they make no executable.";
   } else {
-    examine_runs(examination, testbed);
+    examine_runs(examination, testbed, has_early_fault);
   }
   const std::optional<Both<Run>>& runs = examination.runs;
   examination.debug = behaviour_of(executables.debug, source, runs ? &runs->debug : nullptr);

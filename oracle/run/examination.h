@@ -32,9 +32,15 @@ struct Examination {
   bool has_fault() const { return divergence.exists() || !findings.empty(); }
 };
 
+inline constexpr std::string_view neither_build_compiles = "neither build compiles";
+
+// Given the examination of a long program as far as its first seconds: whether they hold a fault that is worth more
+// than waiting for its end.
+using HasEarlyFault = std::function<bool(const Examination&)>;
+
 // A compiler that crashes, hangs, or refuses only one build is a divergence. Throws UsageError, with nvcc's message,
 // if neither build compiles or nvcc rejects a flag, and Refusal if the program needs a GPU and there is none.
-Examination examine(const Source& source, const Settings& settings);
+Examination examine(const Source& source, const Settings& settings, const HasEarlyFault& has_early_fault = {});
 
 // For experiments on a program that was run. It starts with the examination's builds and runs.
 std::unique_ptr<ProgramTestbed> testbed_of(const Examination& examination);

@@ -45,7 +45,8 @@ Both<Executable> build_original(const Source& source, const Settings& settings) 
   });
 }
 
-void run_original(Comparison& comparison, const Settings& settings, const std::function<bool()>& is_worth_waiting) {
+void run_original(Comparison& comparison, const Settings& settings,
+                  const std::function<bool(const Both<Run>&)>& is_worth_waiting) {
   Baseline& baseline = comparison.baseline();
   for (const Side side : both_sides) {
     baseline.limits[side] = is_emulated(settings, side) ? short_emulation : short_gpu_run;
@@ -64,7 +65,7 @@ void run_original(Comparison& comparison, const Settings& settings, const std::f
   const auto is_cut_short = [&](Side side) {
     return was_cut_short(first[side], longer_for(side), baseline.limits[side]);
   };
-  if (is_cut_short(Side::debug) && !is_worth_waiting()) {
+  if (is_cut_short(Side::debug) && !is_worth_waiting(first)) {
     comparison.add(first);
     return;
   }

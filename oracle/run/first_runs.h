@@ -11,6 +11,7 @@ Both<Executable> build_original(const Source& source, const Settings& settings);
 
 // The same for its first runs. Sets the comparison's caps from what they took. Where the debug run is cut off,
 // `is_worth_waiting` is asked before it gets longer.
-void run_original(Comparison& comparison, const Settings& settings, const std::function<bool()>& is_worth_waiting);
+void run_original(Comparison& comparison, const Settings& settings,
+                  const std::function<bool(const Both<Run>&)>& is_worth_waiting);
 
 }  // namespace cushrink

@@ -117,7 +117,10 @@ Limits ProgramTestbed::limits_for(const Way& way) const {
   limits.seconds = std::max(limits.seconds, baseline_.limits.debug.seconds);
   if (way.on_gpu) return limits;
   if (!is_emulated(settings_, way.side) || (way.checked && settings_.on_gpu())) {
-    limits = {beside_gpu.seconds, std::max(beside_gpu.instructions, limits.instructions), limits.device_bytes,
+    // Host code that spins is stopped by time alone, and the original has shown how much that needs.
+    const double seconds =
+        limits.instructions == 0 ? beside_gpu.seconds : std::min(beside_gpu.seconds, limits.seconds + seconds_to_start);
+    limits = {seconds, std::max(beside_gpu.instructions, limits.instructions), limits.device_bytes,
               beside_gpu.host_bytes};
   } else if (way.checked) {
     limits.seconds += (checker_slowdown - 1) * std::max(0.0, limits.seconds - seconds_to_start);

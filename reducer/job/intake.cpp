@@ -6,6 +6,7 @@
 #include "oracle/capture/ptx_text.h"
 #include "oracle/diagnosis/diagnose.h"
 #include "oracle/diagnosis/ptx_cause.h"
+#include "oracle/project/build.h"
 #include "oracle/project/cannot_join.h"
 #include "oracle/project/definitions.h"
 #include "reducer/job/capture_job.h"
@@ -37,6 +38,22 @@ bool has_own_build(const JobOptions& options) {
 bool is_better_watched(const Input& joined) {
   const auto is_foreign = [](const auto& file) { return file.first.ends_with(".c") || file.first.starts_with("../"); };
   return std::ranges::any_of(joined.originals, is_foreign) || lines_of(joined.source.text()).size() > most_joined_lines;
+}
+
+// As a project whose build gives nvcc the files one by one. Nothing unless the inputs are several sources.
+std::optional<JobOptions> built_apart(JobOptions options, const Settings& joined) {
+  std::vector<std::string> words = nvcc_flags(joined, Side::release);
+  std::size_t sources = 0;
+  for (const fs::path& input : options.inputs) {
+    const fs::path file = fs::weakly_canonical(joined.working_folder / input);
+    if (!is_source_file(file)) continue;
+    words.push_back("." / file.lexically_relative(joined.project_folder));
+    ++sources;
+  }
+  if (sources < 2) return {};
+  options.inputs = {joined.project_folder};
+  options.settings.release.command = "nvcc -o cushrink-program " + shell_join(words);
+  return options;
 }
 
 // The file takes the place of each kernel that it defines, and the others are left out.
@@ -113,6 +130,21 @@ Intake::Result Intake::watch(ProgressReporter& reporter) const {
   return with_cause(investigate_capture(application.record(), settings, &application, steps_to(reporter)), reporter);
 }
 
+// A header may mean one thing in one file and another in the next.
+std::optional<Intake::Result> Intake::watch_apart(ProgressReporter& reporter) const {
+  const std::optional<JobOptions> apart = options_.finding ? std::nullopt : built_apart(options_, joined_->settings);
+  if (!apart) return {};
+  try {
+    Result result = Intake(*apart).watch(reporter);
+    const std::string note =
+        "The files do not compile as one, so the release build was made from them apart, and watched.";
+    reporter.note(result.investigated.found.examination.notes.emplace_back(note));
+    return result;
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
 Intake::Result Intake::from_capture(ProgressReporter& reporter) const {
   // A patch is made against files on disk, and the application may be far away.
   const ScratchFolder sources;
@@ -151,6 +183,9 @@ Intake::Result Intake::investigate(ProgressReporter& reporter,
   } catch (const UsageError& error) {
     if (watched) return std::move(*watched);
     if (has_own_build(options_) && !watches_first && !options_.finding) return watch(reporter);
+    if (std::optional<Result> apart =
+            contains_any(error.what(), {neither_build_compiles}) ? watch_apart(reporter) : std::nullopt)
+      return std::move(*apart);
     if (defines_main(joined_->source.text()) || !contains_any(error.what(), {"`main'", "symbol: main"})) throw;
   }
   throw UsageError(

@@ -26,6 +26,7 @@ class Intake {
 
  private:
   Result watch(ProgressReporter& reporter) const;
+  std::optional<Result> watch_apart(ProgressReporter& reporter) const;
   Result from_capture(ProgressReporter& reporter) const;
 
   JobOptions options_;

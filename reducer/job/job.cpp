@@ -1,8 +1,10 @@
 #include "reducer/job/job.h"
 
 #include "oracle/capture/recording.h"
+#include "oracle/launch/sampling.h"
 #include "oracle/launch/warm_up.h"
 #include "oracle/run/patterns.h"
+#include "oracle/run/ranking.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/intake.h"
 #include "reducer/job/reduction.h"
@@ -31,7 +33,10 @@ Case investigate_input(const JobOptions& options, const Input& input, ProgressRe
   reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
   const auto workers = std::make_shared<launch::LaunchWorkers>(input.settings);
   const auto warming = launch::warm_up(input.source, *workers);
-  const Examination examination = persistently([&] { return examine(input.source, input.settings); });
+  const auto has_early_fault = [&](const Examination& so_far) {
+    return std::ranges::any_of(launch::check_samples(so_far, *workers).findings, is_grave);
+  };
+  const Examination examination = persistently([&] { return examine(input.source, input.settings, has_early_fault); });
   Case investigated{examination};
   try {
     const auto on_step = [&](const std::string& step) { reporter.begin("isolating", step); };

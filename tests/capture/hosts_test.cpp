@@ -103,6 +103,26 @@ TEST_F(LongHosts, FindsARaceInASubdirectory) {
   expect_cause(run({"check", sample("subdirectory")}), "shared-race", "lib/kern.cu", 3, 4);
 }
 
+TEST_F(LongHosts, BuildsFilesApartWhoseHeaderDiffersBetweenThem) {
+  write("size.h",
+        "#pragma once\n#ifdef ON_GPU\n__device__ inline int slot() { return 0; }\n#else\n"
+        "inline int threads() { return 64; }\n#endif\nvoid fill(int threads);\n");
+  write("fill.cu", R"(#define ON_GPU
+#include "size.h"
+__global__ void store(int *out) { out[slot()] = threadIdx.x; }
+void fill(int threads) {
+  int *out;
+  cudaMallocManaged(&out, 4);
+  store<<<1, threads>>>(out);
+  cudaDeviceSynchronize();
+})");
+  write("main.cpp", "#include \"size.h\"\nint main() { fill(threads()); }\n");
+  expect_cause(run({"check", "fill.cu", "main.cpp"}), "global-race", "fill.cu", 3, 3);
+  write("main.cpp", "int main() { undeclared(); }\n");
+  run({"check", "fill.cu", "main.cpp"}, 2);
+  EXPECT_THAT(said_, ::testing::HasSubstr("neither build compiles"));
+}
+
 TEST_F(LongHosts, TakesANewerStandardOnTheHost) { run({"check", sample("newer-host-standard")}, 1); }
 
 TEST_F(LongHosts, HandsOptionsToCMake) {

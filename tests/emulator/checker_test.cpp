@@ -201,6 +201,17 @@ TEST(Findings, KeepTheCallersOfInlinedCodeThatGoesOnLater) {
             (std::vector{10, 20, 32}));
 }
 
+TEST(Checker, CountsUnmarkedLinesOfAnotherFileToTheLineBeforeThem) {
+  const auto lines_of_overrun = [](const std::string& places) {
+    const KernelRun run = run_ptx(ptx_kernel(places + "\nst.u32 [p+-4], 1;", ".file 2 \"library.h\""), threads(1));
+    std::vector<int> lines;
+    for (const emulator::Location& frame : run.findings.at(0).site.stack) lines.push_back(frame.line);
+    return lines;
+  };
+  EXPECT_EQ(lines_of_overrun(".loc 1 30 1\n.loc 1 31 1\n.loc 2 500 1\n.loc 2 510 1"), (std::vector{510, 31}));
+  EXPECT_EQ(lines_of_overrun(".loc 1 30 1\n.loc 2 500 1\n.loc 1 32 1"), (std::vector{32}));
+}
+
 // The data is laid out as Clang does it: file, line 7, column 3, and twice the type `int`.
 KernelRun call_handler(const std::string& name, int left, int right) {
   return run_ptx(ptx_kernel("{ .param .b64 a; .param .b64 b; .param .b64 c; mov.u64 rd0, data; st.param.b64 [a], rd0; "

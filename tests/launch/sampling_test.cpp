@@ -10,11 +10,7 @@ namespace {
 using ::testing::Contains;
 using ::testing::Field;
 
-Examination examined(const std::string& text) {
-  const ScratchFolder folder;
-  write_file(folder / "app.cu", text);
-  return examine(Source::load(folder / "app.cu", "app.cu"), testing::on_emulator());
-}
+Examination examined(const std::string& text) { return examine(Source(text, "app.cu"), testing::on_emulator()); }
 
 TEST(Sampling, TakesTheWidestLaunchOfAKernel) {
   const Examination examination = examined(R"(__global__ void sum(unsigned *out) {

@@ -41,6 +41,25 @@ void expect_the_one_differing_launch(const Settings& settings) {
   EXPECT_TRUE(by_size[64].unwritten);
 }
 
+TEST(LongStepping, NarrowsDownALaunchInALargeBlock) {
+  const Source source(R"(#include <cstdio>
+__global__ void count(int *page, int step) {
+#ifndef __CUDACC_DEBUG__
+  if (step >= 77) ++*page;
+#endif
+}
+int main() {
+  int *pages, last;
+  cudaMalloc(&pages, 192 << 20);
+  cudaMemset(pages, 0, 192 << 20);
+  for (int step = 0; step < 96; step++) count<<<1, 1>>>(pages + (step << 19), step);
+  cudaMemcpy(&last, pages + (95 << 19), sizeof last, cudaMemcpyDeviceToHost);
+  printf("%d\n", last);
+})",
+                      "pages.cu");
+  EXPECT_THAT(differing_launches(examine(source, testing::on_emulator())), ::testing::ElementsAre(77));
+}
+
 TEST(EmulatedRuntime, ServesAnUnchangedProgram) {
   Settings settings = testing::on_emulator();
   const Executable built =

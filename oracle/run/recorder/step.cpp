@@ -19,7 +19,7 @@ namespace cushrink::recorder {
 namespace {
 
 using Parameters = std::vector<std::string>;
-using Visitor = std::function<void(Address block, std::span<char> piece)>;
+using Visitor = std::function<void(Address block, std::size_t offset, std::span<char> piece)>;
 
 enum class Pointers { as_they_are, as_offsets };
 
@@ -109,6 +109,16 @@ std::vector<Address> roots(Parameters parameters, bool everything) {
   return found;
 }
 
+std::string part_name(const Block& block, std::size_t offset) {
+  if (block.size <= protocol::part_bytes) return block.name;
+  return block.name + protocol::part_mark + std::to_string(offset / protocol::part_bytes);
+}
+
+bool is_skipped(const Block& block, std::size_t offset) {
+  static const auto& skipped = *new std::string(protocol::text_setting(protocol::skipped_parts_variable));
+  return skipped.find(' ' + part_name(block, offset) + ' ') != std::string::npos;
+}
+
 // Reads each of these blocks once, in pieces, and those that pointers in them lead to.
 void read_reachable(const std::vector<Address>& start, Pointers pointers, const Visitor& visit) {
   constexpr std::size_t piece_bytes = 2 << 20;
@@ -123,6 +133,7 @@ void read_reachable(const std::vector<Address>& start, Pointers pointers, const 
     const Address block = queue[i];
     const std::size_t size = state().blocks.at(block).size;
     for (std::size_t done = 0; done < size; done += piece_bytes) {
+      if (is_skipped(state().blocks.at(block), done)) continue;
       piece.resize(std::min(piece_bytes, size - done));
       if (CUSHRINK_NEXT(cudaMemcpy)(piece.data(), pointer_to(block + done), piece.size(), cudaMemcpyDefault) !=
           cudaSuccess)
@@ -132,7 +143,7 @@ void read_reachable(const std::vector<Address>& start, Pointers pointers, const 
         const Address offset = pointer - target;
         if (pointers == Pointers::as_offsets) std::memcpy(place, &offset, sizeof offset);
       });
-      visit(block, piece);
+      visit(block, done, piece);
     }
   }
 }
@@ -140,8 +151,8 @@ void read_reachable(const std::vector<Address>& start, Pointers pointers, const 
 void trace_memory(const std::vector<Address>& start) {
   std::map<std::string, std::size_t> hashes;
   // Addresses change from run to run, and offsets do not.
-  read_reachable(start, Pointers::as_offsets, [&](Address block, std::span<char> piece) {
-    std::size_t& hash = hashes[state().blocks.at(block).name];
+  read_reachable(start, Pointers::as_offsets, [&](Address block, std::size_t offset, std::span<char> piece) {
+    std::size_t& hash = hashes[part_name(state().blocks.at(block), offset)];
     hash = hash * 31 + std::hash<std::string_view>()({piece.data(), piece.size()});
   });
   for (const auto& [name, hash] : hashes) protocol::trace("memory", name, hash);
@@ -186,11 +197,12 @@ std::size_t cut_to_windows(Parameters parameters, std::size_t window) {
   const std::size_t cut_from =
       cut_to_windows(parameters, protocol::number_setting(protocol::window_variable, SIZE_MAX));
   std::vector<Address> order;
-  read_reachable(roots(parameters, false), Pointers::as_they_are, [&](Address block, std::span<char> piece) {
-    if (order.empty() || order.back() != block) order.push_back(block);
-    state().blocks.at(block).written |= std::ranges::any_of(piece, [](char byte) { return byte != 0; });
-    file.write(piece.data(), static_cast<std::streamsize>(piece.size()));
-  });
+  read_reachable(roots(parameters, false), Pointers::as_they_are,
+                 [&](Address block, std::size_t, std::span<char> piece) {
+                   if (order.empty() || order.back() != block) order.push_back(block);
+                   state().blocks.at(block).written |= std::ranges::any_of(piece, [](char byte) { return byte != 0; });
+                   file.write(piece.data(), static_cast<std::streamsize>(piece.size()));
+                 });
   for (const Address address : order) {
     const Block& block = state().blocks.at(address);
     protocol::trace("buffer", address, block.size, block.written,
