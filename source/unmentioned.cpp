@@ -1,5 +1,6 @@
 #include "source/unmentioned.h"
 
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -65,12 +66,19 @@ class Reach {
     }
   }
 
+  // As `using namespace n;` and `using Bases::f...;` do, and a field, which a list in braces may set.
+  bool acts_unnamed(Span item, bool is_member) const {
+    const auto has = [&](std::string_view word) { return outline_.find(item, word) != item.end; };
+    if (has("using")) return has("namespace") || has("...");
+    constexpr std::array others{"(", "typedef", "static", "template", "friend", "struct", "class", "enum"};
+    return is_member && std::ranges::none_of(others, has);
+  }
+
   void add_declaration(Span item, bool is_member) {
     const std::size_t index = declarations_.size();
     declarations_.push_back({item});
     if (outline_.find(item, "__global__") != item.end) reach(index);
-    if (is_library_ && outline_.text(item.begin) == "using" && outline_.text(item.begin + 1) == "namespace")
-      reach(index);
+    if (is_library_ && acts_unnamed(item, is_member)) reach(index);
     const std::vector<std::string_view> names = declared_names(outline_, item);
     if (is_library_ && names.empty() && outline_.find(item, "operator") != item.end)
       return add_operator(index, is_member);
