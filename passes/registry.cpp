@@ -10,6 +10,7 @@ const Pass& copy_templates();
 const Pass& cut_trip_count();
 const Pass& delete_statements();
 const Pass& demote_template_parameters();
+const Pass& drop_bodies();
 const Pass& drop_casts();
 const Pass& drop_jumps();
 const Pass& drop_parentheses();
@@ -129,6 +130,7 @@ const std::vector<const Pass*>& all_passes() {
   static const std::vector<const Pass*> passes = {
       &remove_comments(),
       &remove_directives(),
+      &drop_bodies(),
       &remove_unmentioned(),
       &resolve_conditionals(),
       &remove_macros(),

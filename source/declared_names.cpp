@@ -9,10 +9,10 @@ using Span = Outline::Span;
 
 // Words that take parentheses and declare nothing.
 bool is_annotation(std::string_view word) {
-  static const std::set<std::string_view> words{"__attribute__",     "__declspec", "alignas",    "__align__",
-                                                "__launch_bounds__", "decltype",   "__decltype", "typeof",
-                                                "__typeof__",        "__typeof",   "noexcept",   "explicit",
-                                                "requires",          "__asm__",    "asm",        "static_assert"};
+  static const std::set<std::string_view> words{
+      "__attribute__", "__attribute", "__declspec", "alignas",    "__align__",    "__launch_bounds__",
+      "decltype",      "__decltype",  "typeof",     "__typeof__", "__typeof",     "noexcept",
+      "explicit",      "requires",    "__asm__",    "asm",        "static_assert"};
   return words.contains(word);
 }
 
@@ -51,6 +51,18 @@ bool is_class(const Outline& outline, Span item) {
     has_key = has_key || is_class_key(word);
   }
   return false;
+}
+
+std::optional<Definition> function_definition(const Outline& outline, Span item) {
+  if (outline.text(item.end - 1) != "}" || outline.body(item).end + 1 != item.end) return {};
+  std::vector<std::string_view> before;
+  for (const std::size_t at : skeleton(outline, item)) {
+    const std::string_view word = outline.text(at);
+    if (word == "{") break;
+    if (word == "(") return Definition{at, before.size() > 1 && before[before.size() - 2] == "::"};
+    if (word != "~" && (before.empty() || before.back() != "operator")) before.push_back(word);
+  }
+  return {};
 }
 
 // A declared name stands before one of a few marks.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,5 +16,13 @@ bool is_namespace(const Outline& outline, Outline::Span item);
 bool is_class(const Outline& outline, Outline::Span item);
 // None for an operator, which code uses without naming it, or for an assertion.
 std::vector<std::string_view> declared_names(const Outline& outline, Outline::Span item);
+
+struct Definition {
+  std::size_t parameters = 0;  // Where they open.
+  bool is_qualified = false;   // It stands outside its class or namespace, where it could not be declared.
+};
+
+// Nothing unless the item is a function with a body.
+std::optional<Definition> function_definition(const Outline& outline, Outline::Span item);
 
 }  // namespace cushrink

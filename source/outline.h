@@ -11,6 +11,9 @@
 
 namespace cushrink {
 
+// Such a file mostly has its headers in it, and each build of it is slow.
+inline constexpr std::size_t tokens_of_a_large_file = 5000;
+
 // The structure that brackets and semicolons give to any text, for code that Clang refuses. Comments are left out, and
 // so are brackets that have no partner.
 class Outline {

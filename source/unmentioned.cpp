@@ -14,12 +14,17 @@ using Span = Outline::Span;
 
 class Reach {
  public:
-  Reach(const Outline& outline, const std::vector<Token>* code) : outline_(outline), is_library_(code != nullptr) {
-    if (code) {
-      for (const Token& token : *code) mentioned_.insert(token.text);
-    }
+  enum class Text { program, library, both };
+
+  Reach(const Outline& outline, Text text, const std::vector<Token>& code = {})
+      : outline_(outline), is_library_(text != Text::program) {
+    for (const Token& token : code) mentioned_.insert(token.text);
     add_scope(outline.all());
-    if (!code && pending_.empty() && !declarations_.empty()) reach(declarations_.size() - 1);
+    const std::size_t outermost = declarations_.size();
+    for (std::size_t i = 0; i < outermost && text == Text::both; ++i) {
+      if (i + 1 == outermost || is_emitted(declarations_[i].item)) reach(i);
+    }
+    if (text == Text::program && pending_.empty() && outermost > 0) reach(outermost - 1);
     while (!pending_.empty()) {
       const Span item = pending_.back();
       pending_.pop_back();
@@ -40,6 +45,12 @@ class Reach {
     Span item;
     bool reached = false;
   };
+
+  bool is_emitted(Span item) const {
+    constexpr std::array on_demand{"template", "inline", "__inline", "__inline__", "constexpr", "static"};
+    return function_definition(outline_, item) &&
+           std::ranges::none_of(on_demand, [&](const char* word) { return outline_.find(item, word) != item.end; });
+  }
 
   // A namespace that holds nothing but such namespaces.
   bool is_hollow(Span item) const {
@@ -134,10 +145,14 @@ class Reach {
 
 }  // namespace
 
-std::vector<Range> unmentioned_declarations(const Outline& outline) { return Reach(outline, nullptr).unreached(); }
+std::vector<Range> unmentioned_declarations(const Outline& outline) {
+  return Reach(outline, Reach::Text::program).unreached();
+}
+
+std::vector<Range> unmentioned_library(const Outline& outline) { return Reach(outline, Reach::Text::both).unreached(); }
 
 std::vector<Range> unmentioned_declarations(const Outline& library, const std::vector<Token>& code) {
-  return Reach(library, &code).unreached();
+  return Reach(library, Reach::Text::library, code).unreached();
 }
 
 }  // namespace cushrink

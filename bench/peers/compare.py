@@ -16,6 +16,7 @@ from chart import draw
 from measure import Trace, count_tokens, watch
 
 HERE = Path(__file__).resolve().parent
+TESTS = HERE / "tests"
 CORPUS = HERE.parent.parent / "corpus"
 REDUCERS = ("cushrink", "cvise", "shrinkray")
 ROW = "{:<15} {:<10} {:>7} {:>6} {:>8} {:>9} {:>13} {:>8} {:>9}  {}"
@@ -24,17 +25,29 @@ ROW = "{:<15} {:<10} {:>7} {:>6} {:>8} {:>9} {:>13} {:>8} {:>9}  {}"
 @dataclass
 class Case:
     source: Path
+    test: Path
     cause: str = ""  # cushrink's verdict on a CUDA case, which it reduces without the script.
     flags: tuple[str, ...] = ()
 
 
 CASES = {
-    "ledger": Case(HERE / "samples/ledger.cpp"),
-    "routes": Case(HERE / "samples/routes.cpp"),
-    "crash-ptxas": Case(CORPUS / "crash-ptxas/preview.cu", "compiler-crash"),
-    "crash-frontend": Case(CORPUS / "crash-frontend/contacts.cu", "compiler-crash", ("--", "-std=c++20")),
-    "random-220": Case(CORPUS / "random-220/mix.cu", "miscompile"),
+    "ledger": Case(HERE / "samples/ledger.cpp", TESTS / "ledger.sh"),
+    "routes": Case(HERE / "samples/routes.cpp", TESTS / "routes.sh"),
+    "crash-ptxas": Case(CORPUS / "crash-ptxas/preview.cu", TESTS / "crash-ptxas.sh", "compiler-crash"),
+    "crash-frontend": Case(
+        CORPUS / "crash-frontend/contacts.cu", TESTS / "crash-frontend.sh", "compiler-crash", ("--", "-std=c++20")
+    ),
+    "random-220": Case(CORPUS / "random-220/mix.cu", TESTS / "random-220.sh", "miscompile"),
 }
+
+
+def case_named(name: str) -> tuple[str, Case]:
+    if name in CASES:
+        return name, CASES[name]
+    folder = Path(name).resolve()
+    if not ((folder / "case.cpp").is_file() and (folder / "test.sh").is_file()):
+        raise argparse.ArgumentTypeError(f"{name} is no case, nor a folder with case.cpp and test.sh")
+    return folder.name, Case(folder / "case.cpp", folder / "test.sh")
 
 
 @dataclass
@@ -44,26 +57,26 @@ class Result:
     same_bug: bool
 
 
-def has_the_bug(name: str, result: Path, folder: Path, cushrink: str) -> bool:
+def has_the_bug(case: Case, result: Path, folder: Path, cushrink: str) -> bool:
     """The script accepts it. A miscompile must also still be one, and not undefined behaviour."""
     folder.mkdir()
     shutil.copy(result, folder / "case.cpp")
-    if subprocess.run(HERE / f"tests/{name}.sh", cwd=folder, check=False).returncode != 0:
+    if subprocess.run(case.test, cwd=folder, check=False).returncode != 0:
         return False
-    if CASES[name].cause != "miscompile":
+    if case.cause != "miscompile":
         return True
     source = shutil.copy(result, folder / "case.cu")
     check = subprocess.run([cushrink, "check", source, "--json"], capture_output=True, check=False)
     return check.returncode == 0 and json.loads(check.stdout)["cause"]["kind"] == "miscompile"
 
 
-def run(name: str, reducer: str, options: argparse.Namespace) -> Result:
-    case, folder, jobs = CASES[name], options.output / name / reducer, str(options.jobs)
+def run(name: str, case: Case, reducer: str, options: argparse.Namespace) -> Result:
+    folder, jobs = options.output / name / reducer, str(options.jobs)
     folder.mkdir(parents=True)
     # The peers' C++ passes go by the file's suffix.
     result = Path(shutil.copy(case.source, folder / "case.cpp"))
     calls, test = folder / "calls", folder / "test.sh"
-    script = shlex.quote(str(HERE / f"tests/{name}.sh"))
+    script = shlex.quote(str(case.test))
     test.write_text(f"#!/bin/sh\nprintf . >>{shlex.quote(str(calls))}\nexec {script}\n")
     test.chmod(0o755)
     program = getattr(options, reducer)
@@ -79,7 +92,7 @@ def run(name: str, reducer: str, options: argparse.Namespace) -> Result:
     candidates = calls.stat().st_size if calls.exists() else None
     if (report := folder / "out/report.json").exists():
         candidates = json.loads(report.read_text())["candidates"]["proposed"]
-    return Result(trace, candidates, result.exists() and has_the_bug(name, result, folder / "last", options.cushrink))
+    return Result(trace, candidates, result.exists() and has_the_bug(case, result, folder / "last", options.cushrink))
 
 
 def print_rows(name: str, results: dict[str, Result]) -> None:
@@ -96,7 +109,11 @@ def print_rows(name: str, results: dict[str, Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "cases", nargs="*", default=list(CASES)[:-1], help=f"of {', '.join(CASES)}; the last needs a GPU"
+        "cases",
+        nargs="*",
+        type=case_named,
+        default=list(CASES.items())[:-1],
+        help=f"of {', '.join(CASES)} (which needs a GPU), or folders with a case.cpp and its test.sh",
     )
     parser.add_argument("--seconds", type=float, default=570, help="the time limit of each run")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
@@ -112,8 +129,8 @@ def main() -> None:
         ROW.format("case", "reducer", "tokens", "end/s", "at/s", "ours at/s", "candidates/s", "peak MB", "same bug", "")
     )
     results: dict[str, dict[str, Result]] = {}
-    for name in options.cases:
-        results[name] = {reducer: run(name, reducer, options) for reducer in options.reducers}
+    for name, case in options.cases:
+        results[name] = {reducer: run(name, case, reducer, options) for reducer in options.reducers}
         print_rows(name, results[name])
     traces = {name: {reducer: one.trace for reducer, one in runs.items()} for name, runs in results.items()}
     (options.output / "sizes.svg").write_text(draw(traces))

@@ -17,6 +17,10 @@ class RemoveUnmentioned final : public Pass {
 
   void propose(const Material& material, Proposals& out) const override {
     const Outline outline(material.tokens, material.dialect.language);
+    if (material.tokens.size() >= tokens_of_a_large_file) {
+      Edit& at_once = out.emplace_back();
+      for (const Range range : unmentioned_library(outline)) at_once.replacements.push_back({range});
+    }
     std::vector<Range> ranges = unmentioned_declarations(outline);
     std::ranges::sort(ranges, std::greater{});  // A use follows its declaration.
     for (const Range range : ranges) out.push_back(remove_with_line(material.source, range));

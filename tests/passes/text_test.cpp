@@ -100,6 +100,29 @@ TEST(RemoveUnmentioned, KnowsWhereADeclarationOfTheStandardLibraryEnds) {
               Are({in_class("")}));
 }
 
+std::string in_large_file(const std::string& text) {
+  std::string padding = "int padding[] = {";
+  for (int i = 0; i < 2500; i++) padding += "0,";
+  return padding + "}; " + text;
+}
+
+TEST(DropBodies, LeavesWhatTheCompilerNeeds) {
+  const auto with = [](const std::string& constructor, const std::string& method) {
+    return in_large_file("namespace n { struct S { int a; S()" + constructor +
+                         " int f(); constexpr int g() { return 1; } }; " + method + "} auto h() { return 2; }");
+  };
+  const std::string method = "int S::f() { return a; } ";
+  EXPECT_THAT(results_of("drop-bodies", with(": a{1} {}", method)), Are({with(";", method), with(": a{1} {}", "")}));
+  EXPECT_THAT(results_of("drop-bodies", "int f() { return 1; }"), Are({}));
+}
+
+TEST(RemoveUnmentioned, TakesALargeFilesUnusedLibraryAtOnce) {
+  const std::string used = "struct P { int x; }; inline P operator-(P p) { return p; } ";
+  const std::string own = "P first() { return -P{1}; } int last() { return 0; }";
+  EXPECT_THAT(results_of("remove-unmentioned", in_large_file(used + "inline int unused() { return 0; } " + own)),
+              Include(used + own));
+}
+
 TEST(GuessAliases, TriesTheParametersOfTheNearestTemplate) {
   const auto with = [](const std::string& type) {
     return "template <class T, int N> struct S { struct In { using P = " + type + "; typedef T *Q; }; };";

@@ -4,6 +4,7 @@
 
 #include "helpers/paths.h"
 #include "oracle/subjects/compilation/compilation_subject.h"
+#include "oracle/subjects/compilation/pruned_headers.h"
 #include "reducer/refused_ptx.h"
 #include "source/tokens.h"
 #include "support/files.h"
@@ -86,6 +87,24 @@ TEST(CompilationSubject, StartsFromTheKernelThatFails) {
   examination.release.ptx = ".visible .entry _Z1aPi() {}\n.visible .entry _Z1bPd() {}\n";
   EXPECT_EQ(token_hash(start_with_compilation(examination).source.text()),
             token_hash("__global__ void b(double *p) { *p += 1; }"));
+}
+
+TEST(PrunedHeaders, KeepWhatAProgramOnTheStandardLibraryNeedsAndNoMore) {
+  Settings settings = resolve({.device = DeviceChoice::emulator});
+  settings.common_flags = {"-std=c++20"};
+  compilation::Plan plan = plan_for(settings, Side::release, compilation::Extent::object, "program.cu");
+  while (plan.steps.back().stage != "cudafe++") plan.steps.pop_back();
+  const std::string model = R"(#include <map>
+#include <string>
+#include <variant>
+__global__ void mark(int *out) { *out = threadIdx.x; }
+std::variant<int, std::string> name = std::string(3, 'x');
+)";
+  const compilation::Route way =
+      past_unused_declarations(plan, Seconds(60), model, compilation::ImpliedNames::of_cxx_too);
+  EXPECT_EQ(way(model), std::nullopt);
+  EXPECT_EQ(way(model.substr(model.find('\n'))), std::nullopt);
+  EXPECT_NE(way(model + "std::multimap<int, int> unmentioned;"), std::nullopt);
 }
 
 TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
