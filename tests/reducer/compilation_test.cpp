@@ -98,7 +98,8 @@ TEST(PrunedHeaders, KeepWhatAProgramOnTheStandardLibraryNeedsAndNoMore) {
 #include <string>
 #include <variant>
 __global__ void mark(int *out) { *out = threadIdx.x; }
-std::variant<int, std::string> name = std::string(3, 'x');
+std::variant<int, float> number = 1.5f;
+int length(std::string text) { return text.size(); }
 )";
   const compilation::Route way =
       past_unused_declarations(plan, Seconds(60), model, compilation::ImpliedNames::of_cxx_too);
