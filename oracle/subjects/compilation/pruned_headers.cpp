@@ -68,7 +68,7 @@ class PrunedFrontEnd {
   }
 
   std::optional<CompilerFailure> run(const std::string& text) {
-    const CompilerFailure unreadable{CompilerFailure::Kind::refusal, "preprocessor"};
+    CompilerFailure unreadable{CompilerFailure::Kind::refusal, "preprocessor"};
     std::string code;
     const std::shared_ptr<const Headers> headers = headers_of(text, code);
     if (!headers) return unreadable;
