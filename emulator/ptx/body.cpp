@@ -91,9 +91,10 @@ class BodyReader {
     if (position.line == 0 && position.inlined_at == 0) return;
     // Under -G, nvcc does not mark what it has inlined. Text of another file was called from the body's latest own
     // line.
-    const bool is_foreign = own_position_ != 0 && body_.positions[own_position_].file != position.file;
-    if (position.inlined_at == 0 && is_foreign) position.inlined_at = own_position_;
-    if (position.inlined_at == 0) own_position_ = body_.positions.size();
+    // A line above the function is not its own either, as that of a functor which the other file calls.
+    if (own_position_ == 0) start_ = position;
+    if (position.inlined_at == 0 && position.file != start_.file) position.inlined_at = own_position_;
+    if (position.inlined_at == 0 && position.line >= start_.line) own_position_ = body_.positions.size();
     position_ = latest_position_[place] = body_.positions.size();
     body_.positions.push_back(position);
   }
@@ -174,6 +175,7 @@ class BodyReader {
   Lexer lexer_;
   Scopes scopes_;
   std::uint32_t position_ = 0;
+  Position start_;
   std::uint32_t own_position_ = 0;  // The latest that is not inlined.
   std::map<Place, std::uint32_t> latest_position_;
   std::map<std::pair<std::string_view, Place>, std::uint32_t> latest_call_;

@@ -209,6 +209,7 @@ TEST(Checker, CountsUnmarkedLinesOfAnotherFileToTheLineBeforeThem) {
     return lines;
   };
   EXPECT_EQ(lines_of_overrun(".loc 1 30 1\n.loc 1 31 1\n.loc 2 500 1\n.loc 2 510 1"), (std::vector{510, 31}));
+  EXPECT_EQ(lines_of_overrun(".loc 1 30 1\n.loc 2 500 1\n.loc 1 12 1\n.loc 2 510 1"), (std::vector{510, 30}));
   EXPECT_EQ(lines_of_overrun(".loc 1 30 1\n.loc 2 500 1\n.loc 1 32 1"), (std::vector{32}));
 }
 

@@ -105,7 +105,7 @@ int length(std::string text) { return text.size(); }
       past_unused_declarations(plan, Seconds(60), model, compilation::ImpliedNames::of_cxx_too);
   EXPECT_EQ(way(model), std::nullopt);
   EXPECT_EQ(way(model.substr(model.find('\n'))), std::nullopt);
-  EXPECT_NE(way(model + "std::multimap<int, int> unmentioned;"), std::nullopt);
+  EXPECT_NE(way(model + "cudaDeviceProp unmentioned;"), std::nullopt);
 }
 
 TEST(CompilationSubject, InlinesHeadersButNotThoseThatNvccAdds) {
