@@ -59,7 +59,10 @@ std::optional<Definition> function_definition(const Outline& outline, Span item)
   for (const std::size_t at : skeleton(outline, item)) {
     const std::string_view word = outline.text(at);
     if (word == "{") break;
-    if (word == "(") return Definition{at, before.size() > 1 && before[before.size() - 2] == "::"};
+    if (word == "(") {
+      return Definition{at, outline.find({at, outline.body(item).begin - 1}, ":"),
+                        before.size() > 1 && before[before.size() - 2] == "::"};
+    }
     if (word != "~" && (before.empty() || before.back() != "operator")) before.push_back(word);
   }
   return {};

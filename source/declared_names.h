@@ -19,6 +19,7 @@ std::vector<std::string_view> declared_names(const Outline& outline, Outline::Sp
 
 struct Definition {
   std::size_t parameters = 0;  // Where they open.
+  std::size_t head_end = 0;    // Where its member initialisers begin, or else its body.
   bool is_qualified = false;   // It stands outside its class or namespace, where it could not be declared.
 };
 

@@ -92,6 +92,28 @@ constexpr std::pair<std::string_view, const char*> libraries[] = {
     {"<cublas_v2.h>", "-lcublas"}, {"<cublasLt.h>", "-lcublasLt"}, {"<curand.h>", "-lcurand"},
     {"<cufft.h>", "-lcufft"},      {"<cusparse.h>", "-lcusparse"}, {"<cusolverDn.h>", "-lcusolver"}};
 
+// Whether it includes no header that a folder or a definition could bear on.
+bool stands_alone(const Settings& settings, const Source& reproducer) {
+  const std::vector<Token> tokens = tokenize(reproducer.text());
+  for (std::size_t i = 0; i + 1 < tokens.size(); i++) {
+    const std::string_view header = i + 2 < tokens.size() ? tokens[i + 2].text : "";
+    if (tokens[i].in_directive && tokens[i].text == "include" && header != "cstdio" && header != "cassert")
+      return false;
+  }
+  return !has_flag(settings.common_flags, {"--pre-include"});
+}
+
+template <typename Predicate>
+void erase_flags(Settings& settings, const Predicate& is_needless) {
+  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) {
+    std::vector<std::string> kept;
+    for (const NvccFlag& flag : parse_flags(*flags)) {
+      if (!is_needless(flag)) kept.insert(kept.end(), flag.words.begin(), flag.words.end());
+    }
+    *flags = std::move(kept);
+  }
+}
+
 }  // namespace
 
 void take_flags(Both<Build>& builds, bool exact, Settings& settings) {
@@ -137,6 +159,26 @@ void add_implied_libraries(const std::string& text, Settings& settings) {
     if (contains_any(text, {header})) add(settings.common_flags, library);
 }
 
+Settings without_needless_flags(Settings settings, const Source& reproducer) {
+  std::set<std::string_view> words;
+  const Both<Macros> macros{macros_of(settings, Side::debug), macros_of(settings, Side::release)};
+  for (const Token& token : tokenize(reproducer.text())) words.insert(token.text == "assert" ? "NDEBUG" : token.text);
+  for (const Side side : both_sides) {
+    for (const auto& [name, value] : macros[side]) {
+      for (const Token& token : tokenize(value)) words.insert(token.text);
+    }
+  }
+  const bool is_alone = stands_alone(settings, reproducer);
+  const auto is_unused = [&](const std::string& macro) { return !words.contains(macro.substr(0, macro.find('='))); };
+  erase_flags(settings, [&](const NvccFlag& flag) {
+    if (flag.is("--library") || flag.is("--library-path") || flag.is("--linker-options")) return true;
+    const bool is_macro = flag.is("--define-macro") || flag.is("--undefine-macro");
+    return is_alone && (flag.is("--include-path") || flag.is("--system-include") ||
+                        (is_macro && std::ranges::all_of(flag.values, is_unused)));
+  });
+  return settings;
+}
+
 Settings for_one_launch(Settings settings, const Source& reproducer) {
   settings.arguments.clear();
   settings.standard_input.reset();
@@ -144,33 +186,14 @@ Settings for_one_launch(Settings settings, const Source& reproducer) {
   settings.ignored_patterns.clear();
   settings.failure_pattern = settings.kernel_pattern = "";
   settings.debug.command = settings.release.command = settings.run_command = "";
-  std::set<std::string_view> words;
-  bool has_headers = false;
-  const std::vector<Token> tokens = tokenize(reproducer.text());
-  for (std::size_t i = 0; i < tokens.size(); i++) {
-    words.insert(tokens[i].text == "assert" ? "NDEBUG" : tokens[i].text);
-    if (tokens[i].in_directive && tokens[i].text == "include" && i + 2 < tokens.size())
-      has_headers |= tokens[i + 2].text != "cstdio" && tokens[i + 2].text != "cassert";
-  }
-  const auto is_unused = [&](const std::string& macro) { return !words.contains(macro.substr(0, macro.find('='))); };
-  const auto is_needless = [&](const NvccFlag& flag) {
-    if (!flag.option || flag.is("--library") || flag.is("--library-path") || flag.is("--linker-options")) return true;
-    if (has_headers || has_flag(settings.common_flags, {"--pre-include"})) return false;
-    if (flag.is("--define-macro") || flag.is("--undefine-macro")) return std::ranges::all_of(flag.values, is_unused);
-    const auto is_for_host = [](const std::string& value) {
-      return value.starts_with("-W") || value == "-fopenmp" || value == "-fPIC";
-    };
-    return flag.is("--include-path") || flag.is("--system-include") ||
-           (flag.is("--compiler-options") && std::ranges::all_of(flag.values, is_for_host));
+  const bool is_alone = stands_alone(settings, reproducer);
+  const auto is_for_host = [](const std::string& value) {
+    return value.starts_with("-W") || value == "-fopenmp" || value == "-fPIC";
   };
-  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) {
-    std::vector<std::string> kept;
-    for (const NvccFlag& flag : parse_flags(*flags)) {
-      if (!is_needless(flag)) kept.insert(kept.end(), flag.words.begin(), flag.words.end());
-    }
-    *flags = std::move(kept);
-  }
-  return settings;
+  erase_flags(settings, [&](const NvccFlag& flag) {
+    return !flag.option || (is_alone && flag.is("--compiler-options") && std::ranges::all_of(flag.values, is_for_host));
+  });
+  return without_needless_flags(std::move(settings), reproducer);
 }
 
 }  // namespace cushrink

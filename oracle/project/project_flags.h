@@ -19,8 +19,10 @@ void add_include_folders(const Build& build, Settings& settings);
 // The toolkit's libraries whose headers the text includes, for an input that does not say how it links.
 void add_implied_libraries(const std::string& text, Settings& settings);
 
-// The reproducer of a launch carries its data, and has none of the program's host code.
-// It needs no library, and no folder or definition that its text does not use.
+// For a reproducer that links to nothing: no library, and no folder or definition that its text does not use.
+Settings without_needless_flags(Settings settings, const Source& reproducer);
+
+// The reproducer of a launch also carries its data, and has none of the program's host code.
 Settings for_one_launch(Settings settings, const Source& reproducer);
 
 }  // namespace cushrink

@@ -30,9 +30,8 @@ class DropBodies final : public Pass {
         const auto has = [&](std::string_view word) { return outline.find(head, word) != head.end; };
         // The compiler needs these bodies.
         if (has("constexpr") || has("consteval") || (has("auto") && !has("->"))) continue;
-        const std::size_t cut = outline.find({definition->parameters, head.end}, ":");
         out.push_back(definition->is_qualified ? Edit::remove(outline.range(item))
-                                               : Edit::replace(outline.range({cut, item.end}), ";"));
+                                               : Edit::replace(outline.range({definition->head_end, item.end}), ";"));
       }
     }
   }

@@ -19,8 +19,8 @@ class RemoveLines final : public Pass {
     for (int line = source.line_at(size); line >= 1; --line) {
       const Range range = source.line_range(line);
       const std::string_view text = source.text(range);
-      // In code, a line of brackets or white space alone is no opportunity.
-      if (range.begin == size || (is_code && text.find_first_not_of(" \t{}") == std::string_view::npos)) continue;
+      // In code, a line of braces, semicolons or white space alone is no opportunity.
+      if (range.begin == size || (is_code && text.find_first_not_of(" \t{};") == std::string_view::npos)) continue;
       out.push_back(Edit::remove({range.begin, std::min(range.end + 1, size)}));
     }
   }

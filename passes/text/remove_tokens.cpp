@@ -1,5 +1,5 @@
 #include "passes/pass.h"
-#include "source/outline.h"
+#include "source/declared_names.h"
 
 namespace cushrink {
 namespace {
@@ -7,15 +7,28 @@ namespace {
 constexpr std::size_t longest_run = 3;
 constexpr std::size_t most_starts = 20'000;  // A longer text is sampled, at other places as it shrinks.
 
-// In code, it is hopeless to take one bracket of a pair, to join two statements, or to cut into a directive.
-bool may_go(const Outline& outline, Outline::Span run) {
+// In code, it is hopeless to take one bracket of a pair, to join two statements, or to cut into a directive. A compiler
+// that crashes early would not miss a semicolon, but the program would be C++ no longer.
+bool may_go(const Outline& outline, Outline::Span run, bool starts_item) {
   for (std::size_t at = run.begin; at < run.end; at = outline.after(at)) {
     const std::string_view word = outline.text(at);
     if (outline[at].in_directive || outline.after(at) > run.end || word == ")" || word == "]" || word == "}")
       return false;
-    if (word == ";" && at + 1 < run.end) return false;
+    if (word == ";" && (at + 1 < run.end || !starts_item)) return false;
   }
   return true;
+}
+
+// A semicolon after a function or a namespace counts as an item of its own.
+std::vector<bool> item_starts(const Outline& outline) {
+  std::vector<bool> starts(outline.all().end);
+  outline.for_each_item([&](Outline::Span item, int /*depth*/) {
+    starts[item.begin] = true;
+    const Outline::Span rest{item.begin, item.end - 1};
+    if (rest.begin < rest.end && (function_definition(outline, rest) || is_namespace(outline, rest)))
+      starts[rest.end] = true;
+  });
+  return starts;
 }
 
 class RemoveTokens final : public Pass {
@@ -29,11 +42,12 @@ class RemoveTokens final : public Pass {
     const Outline outline(material.tokens, material.dialect.language);
     const std::size_t count = outline.all().end;
     const bool is_code = material.dialect.language != Language::text;
+    const std::vector<bool> starts_item = item_starts(outline);
     for (std::size_t length = 1; length <= longest_run; ++length) {
       for (std::size_t phase = 0; phase < length; ++phase) {
         for (std::size_t at = phase; at + length <= count; at += length * (1 + count / most_starts)) {
           const Outline::Span run{at, at + length};
-          if (!is_code || may_go(outline, run)) out.push_back(Edit::remove(outline.range(run)));
+          if (!is_code || may_go(outline, run, starts_item[at])) out.push_back(Edit::remove(outline.range(run)));
         }
       }
     }

@@ -46,17 +46,29 @@ TEST(RemoveBrackets, TriesEachPartOfAPair) {
               Are({"f { } ) [", "f() { } ) [", "f a { } ) [", "f(a); ) ["}));
 }
 
+TEST(RemoveBrackets, TakesAConstructorsInitialisersWithItsBody) {
+  const Texts results = results_of("remove-brackets", "struct S { S() : a(0) {} };");
+  EXPECT_THAT(results, Include("struct S { S(); };"));
+  EXPECT_THAT(results, Not(Include("struct S { S() : a(0); };")));
+}
+
 TEST(RemoveListItems, TakesOneCommaWithEachItem) {
   EXPECT_THAT(results_of("remove-list-items", "f(a, b[1], c)"), Are({"f(a, c)", "f(b[1], c)", "f(a, b[1])"}));
 }
 
 TEST(RemoveLines, SkipsLoneBracesOnlyInCode) {
   EXPECT_THAT(results_of("remove-lines", "a {\n}\nb"), ElementsAre("a {\n}\n", "}\nb"));
+  EXPECT_THAT(results_of("remove-lines", "a {\n};\n"), ElementsAre("};\n"));
   EXPECT_THAT(results_of("remove-lines", "a\n}\n", Language::text), ElementsAre("a\n", "}\n"));
 }
 
 TEST(RemoveTokens, KeepsBracketsBalanced) {
-  EXPECT_THAT(results_of("remove-tokens", "f(a);"), Are({"(a);", "f();", "f(a)", "f;"}));
+  EXPECT_THAT(results_of("remove-tokens", "f(a);"), Are({"(a);", "f();", "f;"}));
+}
+
+TEST(RemoveTokens, TakesOnlyASemicolonThatEndsNothing) {
+  EXPECT_THAT(results_of("remove-tokens", "void f() {};"), Include("void f() {}"));
+  EXPECT_THAT(results_of("remove-tokens", "struct S {};"), Not(Include("struct S {}")));
 }
 
 TEST(RemoveAttributes, TakesEachKindWhole) {

@@ -89,6 +89,16 @@ TEST(CompilationSubject, StartsFromTheKernelThatFails) {
             token_hash("__global__ void b(double *p) { *p += 1; }"));
 }
 
+TEST(CompilationSubject, KeepsOnlyTheFlagsThatAReproducerCanNeed) {
+  const Source source("__global__ void k(REAL *p) { *p += 1; }\n", "a.cu");
+  const std::vector<std::string> needed{refuse_doubles, "-DREAL=WIDE", "-DWIDE=double", "-Xcompiler=-fopenmp"};
+  std::vector<std::string> flags = needed;
+  flags.insert(flags.end(), {"-DUNUSED", "-I/usr/include"});
+  const auto subject = subject_for(failing(source, Side::release, flags));
+  EXPECT_EQ(subject->settings_for(source).release.flags, needed);
+  EXPECT_EQ(subject->settings_for(Source("#include <math.h>\n" + source.text())).release.flags, flags);
+}
+
 TEST(PrunedHeaders, KeepWhatAProgramOnTheStandardLibraryNeedsAndNoMore) {
   Settings settings = resolve({.device = DeviceChoice::emulator});
   settings.common_flags = {"-std=c++20"};

@@ -6,8 +6,10 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "oracle/project/project_flags.h"
 #include "oracle/subjects/compilation/kernel_slices.h"
 #include "oracle/subjects/compilation/shortcuts.h"
+#include "oracle/toolchain/nvcc_options.h"
 #include "support/errors.h"
 
 namespace cushrink {
@@ -59,10 +61,10 @@ class CompilationSubject final : public CudaSubject {
   }
 
   // The reproducer needs no main unless the failure comes with linking.
-  Settings settings_for(const Source& /*reproducer*/) const override {
-    Settings settings = settings_;
-    if (identity_.file_name.ends_with(".cu") && identity_.extent != Extent::program)
-      settings.common_flags.emplace_back("-c");
+  Settings settings_for(const Source& reproducer) const override {
+    if (!identity_.file_name.ends_with(".cu") || identity_.extent == Extent::program) return settings_;
+    Settings settings = without_needless_flags(settings_, reproducer);
+    if (!has_flag(settings.common_flags, {"--compile"})) settings.common_flags.emplace_back("-c");
     return settings;
   }
 
