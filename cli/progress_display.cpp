@@ -28,12 +28,14 @@ std::size_t columns(std::FILE* stream) {
 
 std::string progress_text(const Progress& progress) {
   std::string text = fmt::format("[{}] {}", duration_text(progress.seconds), progress.stage);
+  const bool is_reducing = progress.stage == "reducing";
+  if (!is_reducing && !progress.pass.empty()) text += " (" + progress.pass + ")";
   if (progress.now.tokens == 0) return text;
   text += fmt::format(": {}", progress.now.tokens);
   // With its headers inlined, a program is larger than it began.
   if (progress.now.tokens <= progress.before.tokens) text += fmt::format(" of {}", progress.before.tokens);
   text += " tokens, " + counted(progress.now.lines, "line");
-  if (progress.stage != "reducing") return text;
+  if (!is_reducing) return text;
   text += fmt::format(", {:.{}f} candidates/s", progress.candidates_per_second,
                       progress.candidates_per_second < 10 ? 1 : 0);
   return progress.pass.empty() ? text : text + ", " + progress.pass;
@@ -54,7 +56,8 @@ void ProgressDisplay::clear() {
 
 // Often enough to follow, and seldom enough for a night's log.
 bool ProgressDisplay::is_news(const Progress& progress) const {
-  const double pause = progress.now.tokens == shown_.now.tokens ? 60 : 2;
+  const bool has_new_step = progress.stage != "reducing" && progress.pass != shown_.pass;
+  const double pause = progress.now.tokens != shown_.now.tokens || has_new_step ? 2 : 60;
   return progress.stage != shown_.stage || progress.seconds - shown_.seconds >= pause;
 }
 

@@ -39,6 +39,9 @@ inline constexpr const char* skipped_parts_variable = "CUSHRINK_SKIPPED_PARTS";
 inline constexpr char part_mark = '+';  // In the name of such a part, after its block's.
 // The launch, counted from 0, before which the recorder writes what it can read to a file and ends the program.
 inline constexpr const char* snapshot_variable = "CUSHRINK_SNAPSHOT";
+// 1 takes a snapshot before each kernel's 1st, 8th, 64th ... launch and before one with a larger block than it has had.
+// The program goes on, but waits for the file to be removed before it takes the next.
+inline constexpr const char* survey_variable = "CUSHRINK_SURVEY";
 inline constexpr const char* snapshot_file_variable = "CUSHRINK_SNAPSHOT_FILE";
 // Of a far larger allocation, the snapshot has only this many bytes from each place that an argument points to.
 inline constexpr const char* window_variable = "CUSHRINK_WINDOW";

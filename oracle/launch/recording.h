@@ -37,9 +37,14 @@ struct Launch {
 // Every run of a launch copies its buffers. With `windows`, a huge one is cut to some megabytes after each pointer.
 enum class Memory { whole, windows };
 
-// Runs the sound build as far as this launch, counted from 0. The emulator is quicker to start than a GPU, where it
+// Runs the recorded build as far as this launch, counted from 0. The emulator is quicker to start than a GPU, where it
 // is known to get that far.
 std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, Memory memory = Memory::whole,
                                     bool emulated = false);
+
+// Runs that build once, and hands over launches as it makes them, with windows for their memory: each kernel's first, any
+// with a larger block, and ever fewer of the rest.
+Run survey_launches(const Examination& examination, const std::function<void(std::uint64_t number, Launch)>& take,
+                    const std::function<bool()>& is_needless);
 
 }  // namespace cushrink

@@ -46,15 +46,14 @@ Outcome check_blocks(const Examination& examination, LaunchWorkers& workers, Lau
 }
 
 Sample check_sample(const Examination& examination, LaunchWorkers& workers, std::uint64_t number,
-                    Memory memory = Memory::windows) {
-  std::optional<Launch> launch = record_launch(examination, number, memory);
+                    std::optional<Launch> launch) {
   if (!launch) return {.gap = "its launch could not be recorded"};
   const Outcome outcome = check_blocks(examination, workers, *launch);
   if (outcome.end == Outcome::End::unsupported) return {.gap = outcome.detail};
   const bool overruns =
       std::ranges::count(outcome.findings, emulator::Finding::Kind::out_of_bounds, &emulator::Finding::kind) > 0;
   if (launch->cut_from != 0 && (overruns || outcome.end == Outcome::End::fault))
-    return check_sample(examination, workers, number, Memory::whole);
+    return check_sample(examination, workers, number, record_launch(examination, number, Memory::whole));
   Sample sample{locate(outcome.findings, examination.source, file_name_for(examination.source))};
   for (Finding& finding : sample.findings) finding.launch = number;
   // The recording lacks memory that the kernel reaches by no plain pointer, so only a fault on the GPU confirms one.
@@ -74,7 +73,7 @@ std::vector<std::uint64_t> sample_of_blocks(const Launch& launch) {
 }
 
 Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
-  const Trace& trace = (*examination.runs)[examination.divergence.sound_side()].trace;
+  const Trace& trace = examination.trace();
   const std::size_t width = std::max<std::size_t>(1, bytes_in_flight / (4 * trace.device_bytes + 1));
   std::map<std::string, std::string> gaps;
   std::set<std::uint64_t> taken;
@@ -86,7 +85,7 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
     }
     if (wave.empty()) break;
     const auto tasks =
-        start_each(wave, [&](std::uint64_t number) { return check_sample(examination, workers, number); });
+        start_each(wave, [&](std::uint64_t number) { return check_sample(examination, workers, number, record_launch(examination, number, Memory::windows)); });
     for (std::size_t i = 0; i < wave.size(); ++i) {
       merge_findings(samples.findings, tasks[i].get().findings);
       if (tasks[i].get().launch) samples.launches[wave[i]] = *tasks[i].get().launch;
@@ -101,6 +100,19 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
       samples.missed.push_back(fmt::format("{} was not checked: {}.", name.substr(0, name.find('<')), gap));
   }
   return samples;
+}
+
+Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers, const std::function<bool(const Finding&)>& is_enough,
+                        const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches) {
+  std::vector<Finding> findings;
+  const auto check = [&](std::uint64_t number, Launch launch) {
+    Sample sample = check_sample(so_far, workers, number, std::move(launch));
+    merge_findings(findings, std::move(sample.findings));
+    // Later launches mostly repeat what is known, and may be large.
+    if (std::ranges::count(findings, number, &Finding::launch) > 0) launches[number] = std::move(*sample.launch);
+  };
+  Run run = survey_launches(so_far, check, [&] { return std::ranges::any_of(findings, is_enough) || is_needless(); });
+  return {std::move(run), std::move(findings)};
 }
 
 }  // namespace cushrink::launch

@@ -18,4 +18,9 @@ std::vector<std::uint64_t> sample_of_blocks(const Launch& launch);
 // the checker their first, middle and last block.
 Samples check_samples(const Examination& examination, LaunchWorkers& workers);
 
+// For Scout::run: the same for a program whose launches are not known yet, as it makes them. Adds those that have
+// findings to `launches`.
+Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers, const std::function<bool(const Finding&)>& is_enough,
+                        const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches);
+
 }  // namespace cushrink::launch

@@ -22,7 +22,8 @@ class Comparison {
  public:
   Comparison(const Settings& settings, Both<Executable> executables, Baseline baseline);
 
-  Run run(Side side) const;
+  Run run(Side side) const { return run(side, baseline_.limits[side], {}); }
+  Run run(Side side, const Limits& limits, const std::function<bool()>& is_needless) const;
   // These say whether the new pair of runs diverges.
   bool add(Both<Run> runs);
   bool run_both();

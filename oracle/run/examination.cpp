@@ -116,25 +116,56 @@ std::vector<Finding> skim(ProgramTestbed& testbed) {
   return findings;
 }
 
+std::optional<Check> look_ahead_on_emulator(ProgramTestbed& testbed) {
+  Check check{.findings = skim(testbed),
+              .gaps = {"The program is too long for the emulator, so only the start of each kernel was checked."}};
+  return check.findings.empty() ? std::nullopt : std::optional(std::move(check));
+}
+
+// Leaves in the examination what the scout's finding needs to be recorded again.
+std::optional<Check> look_ahead_on_gpu(Examination& so_far, const Task<Check>& checking, const Scout& scout,
+                                       const std::function<bool()>& have_ended) {
+  const auto has_enough = [&](const std::vector<Finding>& findings) {
+    return scout.is_enough ? std::ranges::any_of(findings, scout.is_enough) : std::ranges::any_of(findings, is_grave);
+  };
+  const auto is_needless = [&] { return have_ended() || (checking.is_done() && has_enough(checking.get().findings)); };
+  Scout::Result scouted;
+  if (scout.run && !is_needless()) {
+    Examination ahead = so_far;
+    // Optimised host code gets to a late launch several times sooner, unless the fault stops it.
+    const Both<Run>& first = *so_far.runs;
+    const bool is_behind = first.release.trace.launches.size() < first.debug.trace.launches.size();
+    const Side side = *(ahead.scouted = is_behind ? Side::debug : Side::release);
+    ahead.baseline.limits[side] = longest_run;
+    scouted = scout.run(ahead, is_needless);
+    if (has_enough(scouted.findings)) {
+      so_far.scouted = side;
+      (*so_far.runs)[side].trace = scouted.run.trace;
+      so_far.baseline.limits[side] = {so_far.baseline.limits[side].seconds + 2 * scouted.run.process.time.count()};
+    }
+  }
+  Check check = checking.get();
+  if (so_far.scouted) {
+    merge_findings(check.findings, std::move(scouted.findings));
+    check.gaps.push_back(fmt::format("The checker also saw some blocks of the {} build's launches, as they were made.", side_name(*so_far.scouted)));
+  }
+  if (!has_enough(check.findings)) return {};
+  check.gaps.emplace_back("The checker had a finding, so the program's long run was not waited for.");
+  return check;
+}
+
+// Sets the examination's runs and baseline.
 Check run_and_check(Examination& examination, Comparison& comparison, ProgramTestbed& testbed,
-                    const HasEarlyFault& has_early_fault) {
+                    const Scout& scout) {
   const Settings& settings = examination.settings;
   const auto start_check = [&] { return start([&] { return check_every_view(testbed); }); };
   // Beside a GPU the checker's caps are fixed, so it need not wait for the first runs.
   Task<Check> checking = settings.on_gpu() ? start_check() : Task<Check>();
   std::optional<Check> early;
-  run_original(comparison, settings, [&](const Both<Run>& first) {
-    Examination so_far = examination;
-    so_far.runs = first;
-    so_far.baseline = comparison.baseline();
-    if (!settings.on_gpu()) {
-      early = {.findings = skim(testbed),
-               .gaps = {"The program is too long for the emulator, so only the start of each kernel was checked."}};
-      if (early->findings.empty()) early.reset();
-    } else if (std::ranges::any_of(checking.get().findings, is_grave) || (has_early_fault && has_early_fault(so_far))) {
-      early = checking.get();
-      early->gaps.emplace_back("The checker had a finding, so the program's long run was not waited for.");
-    }
+  run_original(comparison, settings, [&](const Both<Run>& first, const std::function<bool()>& have_ended) {
+    examination.runs = first;
+    examination.baseline = comparison.baseline();
+    early = settings.on_gpu() ? look_ahead_on_gpu(examination, checking, scout, have_ended) : look_ahead_on_emulator(testbed);
     return !early;
   });
   refuse_what_cannot_run(comparison.pairs().front(), examination.source, settings);
@@ -145,19 +176,19 @@ Check run_and_check(Examination& examination, Comparison& comparison, ProgramTes
     checking = start_check();
   }
   repeat_runs(comparison, settings, checking);
+  examination.runs = comparison.example();
+  examination.baseline = comparison.baseline();
   return checking.get();
 }
 
-void examine_runs(Examination& examination, ProgramTestbed& testbed, const HasEarlyFault& has_early_fault) {
+void examine_runs(Examination& examination, ProgramTestbed& testbed, const Scout& scout) {
   Comparison comparison(examination.settings, examination.executables, {});
-  Check check = run_and_check(examination, comparison, testbed, has_early_fault);
+  Check check = run_and_check(examination, comparison, testbed, scout);
   examination.findings = std::move(check.findings);
   examination.checked = check.complete;
   examination.sanitized = check.sanitized;
   examination.ending = check.ending;
   examination.refused = check.refused;
-  examination.runs = comparison.example();
-  examination.baseline = comparison.baseline();
   for (const Side side : both_sides) examination.baseline.steady[side] = !comparison.varies(side);
 
   Divergence& divergence = examination.divergence;
@@ -195,7 +226,7 @@ void refuse_wrong_flags(const Examination& examination, Side side) {
 
 }  // namespace
 
-Examination examine(const Source& source, const Settings& settings, const HasEarlyFault& has_early_fault) {
+Examination examine(const Source& source, const Settings& settings, const Scout& scout) {
   without_ignored_lines("", settings.ignored_patterns);  // A wrong pattern is refused before the builds.
   if (settings.standard_input && !settings.piped_input && !fs::exists(*settings.standard_input))
     throw UsageError(fmt::format("cannot read {}, which --stdin names", settings.standard_input->string()));
@@ -214,7 +245,7 @@ Examination examine(const Source& source, const Settings& settings, const HasEar
   } else if (executables.debug.program.empty() || executables.release.program.empty()) {
     examination.divergence.summary = "Both builds compile. Nothing was run, because they make no executable.";
   } else {
-    examine_runs(examination, testbed, has_early_fault);
+    examine_runs(examination, testbed, scout);
   }
   const std::optional<Both<Run>>& runs = examination.runs;
   examination.debug = behaviour_of(executables.debug, source, runs ? &runs->debug : nullptr);

@@ -22,6 +22,7 @@ struct Examination {
   RunEnd ending = RunEnd::unknown;
   std::optional<Side> refused;
   bool cut_short = false;  // The program is long, and the checker had a finding before it had ended.
+  std::optional<Side> scouted;  // The build in whose run a scout met that finding. Its trace and caps reach that far.
 
   Both<Executable> executables;
   Baseline baseline;
@@ -29,18 +30,29 @@ struct Examination {
 
   // Only the start of each kernel was run.
   bool is_skimmed() const { return cut_short && !settings.on_gpu(); }
+  // The build whose launches are recorded, and what it launched.
+  Side recorded_side() const { return scouted.value_or(divergence.sound_side()); }
+  const Trace& trace() const { return (*runs)[recorded_side()].trace; }
   bool has_fault() const { return divergence.exists() || !findings.empty(); }
 };
 
 inline constexpr std::string_view neither_build_compiles = "neither build compiles";
 
-// Given the examination of a long program as far as its first seconds: whether they hold a fault that is worth more
-// than waiting for its end.
-using HasEarlyFault = std::function<bool(const Examination&)>;
+// Looks for a finding in a program that runs long on a GPU, so that its end need not be waited for.
+struct Scout {
+  struct Result {
+    Run run;
+    std::vector<Finding> findings;
+  };
+
+  std::function<bool(const Finding&)> is_enough;  // Any grave finding, if this is empty.
+  // Runs the examination's recorded build and checks its launches, until a finding is enough or the run is needless.
+  std::function<Result(const Examination& so_far, const std::function<bool()>& is_needless)> run;
+};
 
 // A compiler that crashes, hangs, or refuses only one build is a divergence. Throws UsageError, with nvcc's message,
 // if neither build compiles or nvcc rejects a flag, and Refusal if the program needs a GPU and there is none.
-Examination examine(const Source& source, const Settings& settings, const HasEarlyFault& has_early_fault = {});
+Examination examine(const Source& source, const Settings& settings, const Scout& scout = {});
 
 // For experiments on a program that was run. It starts with the examination's builds and runs.
 std::unique_ptr<ProgramTestbed> testbed_of(const Examination& examination);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "support/parallel.h"
+
 namespace cushrink {
 namespace {
 
@@ -14,7 +16,6 @@ constexpr Seconds least_patience{120};
 // A run starts under a short cap, and is done again under a longer one if the other build's run allows for it.
 constexpr Limits short_gpu_run{.seconds = 10};
 constexpr Limits short_emulation{.seconds = 30, .instructions = 20'000'000};
-constexpr Limits longest_run{.seconds = 600};
 
 // How many times as long as the other build's a build's run may take before it counts as a hang.
 double allowed_ratio(Side side) { return side == Side::debug ? 50 : 10; }
@@ -45,8 +46,7 @@ Both<Executable> build_original(const Source& source, const Settings& settings) 
   });
 }
 
-void run_original(Comparison& comparison, const Settings& settings,
-                  const std::function<bool(const Both<Run>&)>& is_worth_waiting) {
+void run_original(Comparison& comparison, const Settings& settings, const IsWorthWaiting& is_worth_waiting) {
   Baseline& baseline = comparison.baseline();
   for (const Side side : both_sides) {
     baseline.limits[side] = is_emulated(settings, side) ? short_emulation : short_gpu_run;
@@ -65,17 +65,27 @@ void run_original(Comparison& comparison, const Settings& settings,
   const auto is_cut_short = [&](Side side) {
     return was_cut_short(first[side], longer_for(side), baseline.limits[side]);
   };
-  if (is_cut_short(Side::debug) && !is_worth_waiting(first)) {
+  std::atomic<bool> is_given_up = false;
+  const auto run_longer = [&](Side side) {
+    if (!is_cut_short(side) || is_given_up) return first[side];
+    const Limits longer = longer_for(side);
+    const double seconds = std::clamp(longer.seconds, baseline.limits[side].seconds, longest_run.seconds);
+    return comparison.run(side, {seconds, longer.instructions}, [&] { return is_given_up.load(); });
+  };
+  const auto run_both_longer = [&] { return for_both(run_longer); };
+  // The emulator needs the cores that the question does.
+  const Task<Both<Run>> running = settings.on_gpu() ? start(run_both_longer) : Task<Both<Run>>();
+  try {
+    is_given_up = is_cut_short(Side::debug) && !is_worth_waiting(first, [&] { return running && running.is_done(); });
+  } catch (...) {
+    is_given_up = true;
+    throw;
+  }
+  if (is_given_up) {
     comparison.add(first);
     return;
   }
-  Both<Run> runs = for_both([&](Side side) {
-    if (!is_cut_short(side)) return first[side];
-    const Limits longer = longer_for(side);
-    baseline.limits[side] = {std::clamp(longer.seconds, baseline.limits[side].seconds, longest_run.seconds),
-                             longer.instructions};
-    return comparison.run(side);
-  });
+  Both<Run> runs = running ? running.get() : run_both_longer();
 
   for (const Side side : both_sides) {
     // A build that stopped early may run to the end once it is cured.

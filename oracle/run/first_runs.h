@@ -9,9 +9,13 @@ namespace cushrink {
 // Builds a program of which nothing is known yet. A build that takes far longer than the other one is cut off.
 Both<Executable> build_original(const Source& source, const Settings& settings);
 
-// The same for its first runs. Sets the comparison's caps from what they took. Where the debug run is cut off,
-// `is_worth_waiting` is asked before it gets longer.
-void run_original(Comparison& comparison, const Settings& settings,
-                  const std::function<bool(const Both<Run>&)>& is_worth_waiting);
+// The longest that any run may take.
+inline constexpr Limits longest_run{.seconds = 600};
+
+// Asked where the first debug run was cut off. On a GPU the longer runs are under way meanwhile.
+using IsWorthWaiting = std::function<bool(const Both<Run>& first, const std::function<bool()>& have_ended)>;
+
+// Runs such a program for the first time, and sets the comparison's caps from what that took.
+void run_original(Comparison& comparison, const Settings& settings, const IsWorthWaiting& is_worth_waiting);
 
 }  // namespace cushrink

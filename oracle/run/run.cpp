@@ -98,6 +98,8 @@ std::string collect_output(const ProcessResult& process, const Settings& setting
   return without_ignored_lines(sandbox.hide(output), settings.ignored_patterns);
 }
 
+fs::path snapshot_file(const Sandbox& sandbox) { return sandbox.root() / ".snapshot"; }
+
 // For Command::is_overdue.
 auto has_shown_a_race(const Sandbox& sandbox) {
   constexpr Seconds between_looks{4};
@@ -108,6 +110,18 @@ auto has_shown_a_race(const Sandbox& sandbox) {
       const auto& [seen, launch] = found;
       return seen.kind == emulator::Finding::Kind::shared_race && !seen.same_value && !seen.warning;
     });
+  };
+}
+
+// Only the process that leads the trace has its snapshots described there. Those of any other are dropped.
+auto snapshot_taker(const Sandbox& sandbox, const RunRequest& request) {
+  return [&sandbox, &request, taken = std::optional<std::uint64_t>()]() mutable {
+    if (!request.take_snapshot || !fs::exists(snapshot_file(sandbox))) return;
+    const Trace trace = parse_trace(sandbox.trace());
+    const std::string bytes = read_file(snapshot_file(sandbox));
+    fs::remove(snapshot_file(sandbox));
+    if (trace.snapshot.complete && std::exchange(taken, trace.snapshot.launch) != trace.snapshot.launch)
+      request.take_snapshot(trace, bytes);
   };
 }
 
@@ -144,12 +158,16 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   words.insert(words.begin(), request.tool.begin(), request.tool.end());
   Command command = sandbox.command(words);
   add_environment(command.environment, executable, settings, request);
-  command.environment[protocol::snapshot_file_variable] = sandbox.root() / ".snapshot";
+  command.environment[protocol::snapshot_file_variable] = snapshot_file(sandbox);
   command.input = settings.standard_input;
   if (command.input && settings.piped_input)
     write_file(*(command.input = sandbox.root() / ".stdin"), *settings.piped_input);
   if (request.limits.seconds > 0) command.time_limit = Seconds(request.limits.seconds);
-  if (request.hasty) command.is_overdue = has_shown_a_race(sandbox);
+  auto take_snapshot = snapshot_taker(sandbox, request);
+  command.is_overdue = [&, shows_race = has_shown_a_race(sandbox)](Seconds so_far) mutable {
+    take_snapshot();
+    return (request.hasty && shows_race(so_far)) || (request.is_needless && request.is_needless());
+  };
   if (request.limits.host_bytes > 0) command.memory_limit = request.limits.host_bytes;
 
   std::unique_lock<std::mutex> turn;
@@ -157,9 +175,10 @@ Run run_executable(const Executable& executable, const Settings& settings, const
   Run result{.process = run_with_long_output(command, settings, sandbox),
              .prints_on_device = executable.prints_on_device,
              .reads_clock = executable.reads_clock};
+  if (result.process.end != End::time_limit) take_snapshot();
   result.trace = parse_trace(sandbox.trace());
   result.output = collect_output(result.process, settings, sandbox);
-  if (result.trace.snapshot.complete) result.snapshot = read_file(sandbox.root() / ".snapshot");
+  if (result.trace.snapshot.complete && !request.take_snapshot) result.snapshot = read_file(snapshot_file(sandbox));
   // The emulator has every function in cushrink's own toolkit's cuda.h, under its usual name.
   if (request.emulated && contains_any(result.process.err, {"undefined symbol: cu"}))
     result.trace.needs_gpu = "it calls the driver";

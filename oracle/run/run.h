@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ struct RunRequest {
   std::map<std::string, std::string> environment;  // Of emulator/runtime/protocol.h. Overrides the defaults.
   std::vector<std::string> tool;                   // A command that the program's own is appended to.
   bool hasty = false;  // After some seconds, a race in shared memory ends the run as its time limit does.
+  std::function<bool()> is_needless;  // Asked often. It too ends the run.
+  // Gets each snapshot of a survey while the program runs, with the trace that describes it.
+  std::function<void(const Trace&, const std::string& bytes)> take_snapshot;
 };
 
 // Lets each kernel run for a moment only, so that the run gets to them all.

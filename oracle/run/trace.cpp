@@ -1,5 +1,7 @@
 #include "oracle/run/trace.h"
 
+#include <utility>
+
 #include "emulator/runtime/traced_finding.h"
 #include "oracle/run/processes.h"
 #include "source/symbol_name.h"
@@ -27,6 +29,7 @@ class Fields {
 
 struct Reader {
   Trace trace;
+  Trace::Snapshot begun;
 
   void read_run(const std::string& event, Fields& fields) {
     if (event == "kernel") trace.kernels.push_back(fields.text());
@@ -62,7 +65,6 @@ struct Reader {
   }
 
   void read_step(const std::string& event, Fields& fields) {
-    Trace::Snapshot& snapshot = trace.snapshot;
     if (event == "step") {
       const std::uint64_t launch = fields.number();
       trace.steps[launch] = {fields.small(), fields.number()};
@@ -70,20 +72,20 @@ struct Reader {
       const std::string block = readable_name(fields.text());
       trace.steps.rbegin()->second.memory[block] += fields.number();
     } else if (event == "parameter") {
-      snapshot.parameter_sizes.push_back(fields.number());
+      begun.parameter_sizes.push_back(fields.number());
     } else if (event == "buffer") {
-      snapshot.buffers.push_back({fields.number(), fields.number(), fields.number() != 0, fields.text()});
+      begun.buffers.push_back({fields.number(), fields.number(), fields.number() != 0, fields.text()});
     } else if (event == "snapshot") {
-      snapshot = {true,
+      trace.snapshot = {true,
                   fields.dim3(),
                   fields.dim3(),
                   fields.number(),
                   fields.number(),
-                  snapshot.parameter_sizes,
-                  snapshot.buffers,
+                  std::exchange(begun.parameter_sizes, {}),
+                  std::exchange(begun.buffers, {}),
                   fields.dim3(),
                   fields.number() != 0,
-                  fields.number()};
+fields.number(), fields.number()};
     }
   }
 };

@@ -46,6 +46,7 @@ struct Trace {
     emulator::Dim3 cluster;  // In blocks, if the launch asks for one.
     bool cooperative = false;
     std::size_t cut_from = 0;  // Of Launch.
+    std::uint64_t launch = 0;
   };
 
   std::vector<std::string> kernels;
@@ -74,7 +75,7 @@ struct Trace {
   std::vector<Found> findings;
 
   std::map<std::uint64_t, Step> steps;
-  Snapshot snapshot;
+  Snapshot snapshot;  // The latest.
 
   const std::string& kernel_of(std::uint64_t launch) const { return kernels.at(launches.at(launch)); }
 };

@@ -52,17 +52,19 @@ void take_launch(Case& made, launch::Isolated isolated, const launch::Unshrunk& 
 
 class Investigation {
  public:
-  Investigation(Examination examination, const OnStep& on_step, std::shared_ptr<launch::LaunchWorkers> workers)
+  Investigation(Examination examination, const OnStep& on_step, std::shared_ptr<launch::LaunchWorkers> workers, std::map<std::uint64_t, Launch> scouted)
       : case_{std::move(examination)},
         program_(testbed_of(examination_)),
         on_step_(on_step),
-        workers_(std::move(workers)) {}
+        workers_(std::move(workers)), sampled_(std::move(scouted)) {}
 
   Case run(const std::optional<Origin>& wanted) {
     refuse_empty_selection();
     set_aside_other_kernels();
-    for (const Finding& finding : examination_.findings) emulated_.insert(finding.launch.value_or(0));
-    const bool is_settled = std::ranges::any_of(examination_.findings, is_grave) && !wanted;
+    for (const Finding& finding : examination_.findings) {
+      if (!examination_.scouted) emulated_.insert(finding.launch.value_or(0));
+    }
+    const bool is_settled = std::ranges::any_of(examination_.findings, settles(examination_.settings, wanted));
     if (examination_.settings.on_gpu() && !examination_.checked && !is_settled) check_the_rest();
     if (examination_.has_fault() && !dismissed(is_timing(examination_, *program_))) {
       rank(wanted);
@@ -89,7 +91,7 @@ class Investigation {
   bool is_selected(const std::string& kernel) const { return capture::is_selected(kernel, selection_); }
 
   void refuse_empty_selection() const {
-    const std::vector<std::string>& kernels = (*examination_.runs)[examination_.divergence.sound_side()].trace.kernels;
+    const std::vector<std::string>& kernels = examination_.trace().kernels;
     if (examination_.settings.kernel_pattern.empty() || examination_.cut_short) return;
     if (std::ranges::none_of(kernels, [&](const std::string& kernel) { return is_selected(kernel); }))
       throw UsageError("the program launches no kernel that matches --kernel");
@@ -116,7 +118,7 @@ class Investigation {
     launch::Samples samples = launch::check_samples(examination_, *workers());
     merge_findings(examination_.findings, samples.findings);
     set_aside_other_kernels();
-    sampled_ = std::move(samples.launches);
+    sampled_.merge(samples.launches);
     std::vector<std::string>& notes = examination_.notes;
     if (samples.checked > 0) {
       notes.push_back(fmt::format("The checker also saw some blocks of a recorded launch of {} kernel{}.",
@@ -162,7 +164,7 @@ class Investigation {
 
   // The launches of the findings, then those that differ, each worked out only when it is wanted.
   bool isolate() {
-    const Trace& trace = (*examination_.runs)[examination_.divergence.sound_side()].trace;
+    const Trace& trace = examination_.trace();
     const Divergence& divergence = examination_.divergence;
     std::size_t followed = 0;
     for (const Finding& finding : lead_.findings) {
@@ -205,7 +207,7 @@ class Investigation {
   }
 
   bool try_launch(std::uint64_t number, bool needs_finding) {
-    const Trace& trace = (*examination_.runs)[examination_.divergence.sound_side()].trace;
+    const Trace& trace = examination_.trace();
     if (number < trace.launches.size() && !is_selected(trace.kernel_of(number))) return false;
     if (tried_.size() == most_suspects || !tried_.insert(number).second) return false;
     step(fmt::format("recording launch {}", number + 1));
@@ -277,14 +279,20 @@ class Investigation {
 
 }  // namespace
 
+std::function<bool(const Finding&)> settles(const Settings& settings, const std::optional<Origin>& wanted) {
+  return [selection = capture::pattern_of("--kernel", settings.kernel_pattern), wanted](const Finding& finding) {
+    return is_grave(finding) && capture::is_selected(finding.kernel, selection) && (!wanted || touches(finding, *wanted));
+  };
+}
+
 Builds builds_of(const Examination& examination, Testbed& program) {
   const Settings& settings = examination.settings;
   return {program, {plain_way(settings, Side::debug), plain_way(settings, Side::release)}, examination.divergence};
 }
 
 Case investigate(Examination examination, const std::optional<Origin>& wanted, const OnStep& on_step,
-                 std::shared_ptr<launch::LaunchWorkers> workers) {
-  if (examination.runs) return Investigation(std::move(examination), on_step, std::move(workers)).run(wanted);
+                 std::shared_ptr<launch::LaunchWorkers> workers, std::map<std::uint64_t, Launch> scouted) {
+  if (examination.runs) return Investigation(std::move(examination), on_step, std::move(workers), std::move(scouted)).run(wanted);
   Case made{std::move(examination)};
   if (made.has_fault()) made.failed_build = compilation::identify(made.examination);
   return made;

@@ -22,9 +22,13 @@ using OnStep = std::function<void(const std::string&)>;
 
 // Checks the kernels that the examination did not get to, finds a launch that has the fault on its own, and learns the
 // fault. A difference that is the host's business becomes a note. `wanted` is the line of the finding to keep, and
-// UsageError is thrown if it has none. It starts its own workers if it is given none.
+// UsageError is thrown if it has none. It starts its own workers if it is given none. `scouted` are launches
+// that need not be recorded again.
 Case investigate(Examination examination, const std::optional<Origin>& wanted = {}, const OnStep& on_step = {},
-                 std::shared_ptr<launch::LaunchWorkers> workers = nullptr);
+                 std::shared_ptr<launch::LaunchWorkers> workers = nullptr, std::map<std::uint64_t, Launch> scouted = {});
+
+// Whether a finding is one that the user asks about, and so grave that no other need be looked for.
+std::function<bool(const Finding&)> settles(const Settings& settings, const std::optional<Origin>& wanted);
 
 struct LaunchCase {
   std::optional<Case> found;

@@ -4,7 +4,6 @@
 #include "oracle/launch/sampling.h"
 #include "oracle/launch/warm_up.h"
 #include "oracle/run/patterns.h"
-#include "oracle/run/ranking.h"
 #include "reducer/job/choose_passes.h"
 #include "reducer/job/intake.h"
 #include "reducer/job/reduction.h"
@@ -33,14 +32,18 @@ Case investigate_input(const JobOptions& options, const Input& input, ProgressRe
   reporter.note(input.settings.on_gpu() ? "Running on the GPU." : "Running on the emulator.");
   const auto workers = std::make_shared<launch::LaunchWorkers>(input.settings);
   const auto warming = launch::warm_up(input.source, *workers);
-  const auto has_early_fault = [&](const Examination& so_far) {
-    return std::ranges::any_of(launch::check_samples(so_far, *workers).findings, is_grave);
+  std::map<std::uint64_t, Launch> scouted;
+  Scout scout{.is_enough = settles(input.settings, options.finding)};
+  scout.run = [&](const Examination& so_far, const std::function<bool()>& is_needless) {
+    reporter.begin("examining", "waiting for a long run, and checking its launches");
+    return launch::check_as_it_runs(so_far, *workers, scout.is_enough, is_needless, scouted);
   };
-  const Examination examination = persistently([&] { return examine(input.source, input.settings, has_early_fault); });
+  const Examination examination = persistently([&] { return examine(input.source, input.settings, scout); });
+  if (!examination.scouted) scouted.clear();
   Case investigated{examination};
   try {
     const auto on_step = [&](const std::string& step) { reporter.begin("isolating", step); };
-    investigated = persistently([&] { return investigate(examination, options.finding, on_step, workers); });
+    investigated = persistently([&] { return investigate(examination, options.finding, on_step, workers, scouted); });
   } catch (const Stopped&) {
     if (examination.findings.empty()) throw;
     investigated.fault.finding = examination.findings.front();

@@ -37,5 +37,44 @@ TEST_F(LongStandIn, DoesNotConvictBesideARace) {
   EXPECT_THAT(result.out, HasSubstr("Bug in the program: a race in global memory at racy.cu:7"));
 }
 
+// The first kernel uses up the checker's budget, and the second comes after the first runs' ten seconds.
+constexpr const char* late_kernel = R"(#include <cstdio>
+#include <unistd.h>
+__global__ void warm(unsigned *out) {
+  for (int i = 0; i < 1500000; i++) *out = *out * 3 + 1;
+}
+__global__ void mirror(unsigned *out) {
+  __shared__ unsigned tile[64];
+  tile[threadIdx.x] = threadIdx.x + 1;
+  BARRIER;
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+int main() {
+  unsigned *out;
+  cudaMallocManaged(&out, 256);
+  *out = 0;
+  warm<<<1, 1>>>(out);
+  sleep(11);
+  mirror<<<1, 64>>>(out);
+  cudaDeviceSynchronize();
+  printf("%u\n", out[0]);
+  sleep(REST);
+})";
+
+TEST_F(LongStandIn, FindsALateKernelsRaceWithoutWaitingForTheEnd) {
+  write("late.cu", late_kernel);
+  const ProcessResult result = cushrink({"check", "late.cu", "--", "-DBARRIER=", "-DREST=100000"});
+  EXPECT_THAT(result.out, HasSubstr("Bug in the program: a race in shared memory at late.cu:")) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("Add __syncthreads()"));
+  EXPECT_THAT(result.err, HasSubstr("long run was not waited for"));
+}
+
+TEST_F(LongStandIn, WaitsForALongProgramThatHasNoRace) {
+  write("late.cu", late_kernel);
+  const ProcessResult result = cushrink({"check", "late.cu", "--", "-DBARRIER=__syncthreads()", "-DREST=0"});
+  EXPECT_THAT(result.out, HasSubstr("No fault found")) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("exit 0"));
+}
+
 }  // namespace
 }  // namespace cushrink::testing

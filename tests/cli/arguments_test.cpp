@@ -126,6 +126,9 @@ TEST(Progress, GivesNoShareOfAProgramThatItsHeadersHaveGrown) {
   progress.before = {900, 31};
   progress.now = {32000, 4000};
   EXPECT_EQ(progress_text(progress), "[0.0 s] verifying: 32000 tokens, 4000 lines");
+  progress.stage = "isolating";
+  progress.pass = "recording launch 7";
+  EXPECT_EQ(progress_text(progress), "[0.0 s] isolating (recording launch 7): 32000 tokens, 4000 lines");
 }
 
 TEST(Settings, ResolvingMakesPathsAbsoluteAndSettlesTheArchitecture) {

@@ -9,6 +9,7 @@ namespace {
 
 using ::testing::Contains;
 using ::testing::Field;
+using ::testing::Pair;
 
 Examination examined(const std::string& text) { return examine(Source(text, "app.cu"), testing::on_emulator()); }
 
@@ -48,6 +49,24 @@ int main() {
   const Samples samples = check_samples(examination, workers);
   EXPECT_EQ(samples.checked, 1);
   EXPECT_TRUE(samples.findings.empty());
+}
+
+TEST(Sampling, SurveysFirstWiderAndEverFewerLaunchesInOneRun) {
+  const Examination examination = examined(R"(__global__ void count(int *total) { atomicAdd(total, 1); }
+__global__ void read(int *total) {}
+int main() {
+  int *total;
+  cudaMallocManaged(&total, 4);
+  *total = 0;
+  for (int i = 0; i < 70; i++) count<<<1, i == 20 ? 2 : 1>>>(total);
+  read<<<1, 1>>>(total);
+})");
+  std::vector<std::pair<std::uint64_t, int>> totals;
+  const auto take = [&](std::uint64_t number, const Launch& launch) {
+    totals.emplace_back(number, std::to_integer<int>(launch.buffers.at(0).bytes.at(0)));
+  };
+  EXPECT_TRUE(survey_launches(examination, take, {}).process.succeeded());
+  EXPECT_THAT(totals, ::testing::ElementsAre(Pair(0, 0), Pair(7, 7), Pair(20, 20), Pair(63, 64), Pair(70, 71)));
 }
 
 }  // namespace

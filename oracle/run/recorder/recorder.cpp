@@ -65,7 +65,7 @@ State& state() {
 
 bool is_stepping() {
   static const bool stepping =
-      protocol::rank() == 0 && (std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable));
+      protocol::rank() == 0 && (std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable) || std::getenv(protocol::survey_variable));
   return stepping;
 }
 
@@ -114,10 +114,13 @@ cudaError_t launch(const LaunchCall& launch, const Call& call) {
   const std::uint64_t number = state().launches;
   Kernel& kernel = count_launch(launch.function);
   const std::uint64_t threads = std::uint64_t{launch.block.x} * launch.block.y * launch.block.z;
-  if (threads > kernel.widest_block) protocol::trace("wider", kernel.widest_block = threads);
+  const bool is_wider = threads > kernel.widest_block;
+  if (is_wider) protocol::trace("wider", kernel.widest_block = threads);
+  const bool is_due = ++kernel.launches == kernel.next_surveyed;
+  if (is_due) kernel.next_surveyed *= 8;
   if (!is_stepping()) lock.unlock();
 
-  const cudaError_t status = is_stepping() ? observe(step(launch, kernel, number, call)) : submit(call);
+  const cudaError_t status = is_stepping() ? observe(step(launch, kernel, number, is_wider || is_due, call)) : submit(call);
   if (status != cudaSuccess && !is_fault(status)) protocol::trace("refused", status, number, kernel.name);
   watch_exit();
   return status;

@@ -38,6 +38,8 @@ struct Kernel {
   std::string name;
   long number = -1;  // In the trace, once it has been launched.
   std::uint64_t widest_block = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t next_surveyed = 1;  // Counted in its own launches.
 };
 
 struct LaunchCall {
@@ -81,7 +83,7 @@ State& state();
 // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are also found as numbers, in memory.
 inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
 
-// Whether this run takes digests or a snapshot.
+// Whether this run takes digests or snapshots.
 bool is_stepping();
 
 // Whether the work that this stream gets goes into a graph, and so does not run now.
@@ -109,7 +111,8 @@ void finish();
 // The block that holds the address or ends at it, or the end of `blocks`.
 std::map<Address, Block>::iterator block_at(Address address);
 
-// Runs a launch alone, between the snapshot and the digest that were asked for.
-cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, const Call& call);
+// Makes the launch, with the snapshot before it or the digest after it that was asked for. A survey takes the launches
+// that are `novel`.
+cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, bool novel, const Call& call);
 
 }  // namespace cushrink::recorder

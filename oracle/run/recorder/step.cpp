@@ -2,12 +2,14 @@
 
 #include <sys/mman.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <set>
 #include <span>
 #include <sstream>
+#include <thread>
 #include <utility>
 
 #include "emulator/module.h"
@@ -185,11 +187,12 @@ std::size_t cut_to_windows(Parameters parameters, std::size_t window) {
   return largest;
 }
 
-// The file holds the parameters and then the blocks, in the order of the trace.
-[[noreturn]] void take_snapshot(const LaunchCall& launch, const Parameters& parameters) {
-  const std::string path = protocol::text_setting(protocol::snapshot_file_variable);
-  if (access(path.c_str(), F_OK) == 0) protocol::end_with("stepped");  // An earlier process of the run took it.
-  std::ofstream file(path, std::ios::binary);
+// The file holds the parameters and then the blocks, in the order of the trace. It appears once both are complete.
+void take_snapshot(const LaunchCall& launch, std::uint64_t number, const Parameters& parameters, const std::string& path) {
+  const KeepLastError keep;
+  const std::map<Address, Block> uncut = state().blocks;
+  const std::string draft = path + "~";
+  std::ofstream file(draft, std::ios::binary);
   for (const std::string& parameter : parameters) {
     protocol::trace("parameter", parameter.size());
     file << parameter;
@@ -211,9 +214,19 @@ std::size_t cut_to_windows(Parameters parameters, std::size_t window) {
   file.close();
   std::size_t stack_limit = 1024;
   CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
-  protocol::end_with("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
+  protocol::trace("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
                      launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
-                     launch.cluster.z, int{launch.cooperative}, cut_from);
+                     launch.cluster.z, int{launch.cooperative}, cut_from, number);
+  std::rename(draft.c_str(), path.c_str());
+  state().blocks = uncut;
+}
+
+// Whether all earlier work has ended well. A launch into a graph does not run now, and waiting would spoil the capture.
+bool bring_to_rest() {
+  const KeepLastError keep;
+  if (state().captures != 0 || CUSHRINK_NEXT(cudaDeviceSynchronize)() != cudaSuccess) return false;
+  add_variables_to_blocks();
+  return true;
 }
 
 // What `work` prints, as a hash that the order of the lines does not change.
@@ -235,35 +248,35 @@ std::size_t hash_printed(const std::function<void()>& work) {
 
 }  // namespace
 
-cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, const Call& call) {
+cudaError_t step(const LaunchCall& launch, const Kernel& kernel, std::uint64_t number, bool novel, const Call& call) {
   static const std::uint64_t stride = protocol::number_setting(protocol::stride_variable, 0);
   static const std::uint64_t first = protocol::number_setting(protocol::first_variable, 0);
   static const std::uint64_t last = protocol::number_setting(protocol::last_variable, UINT64_MAX);
   static const std::uint64_t snapshot = protocol::number_setting(protocol::snapshot_variable, UINT64_MAX);
-  static auto* const synchronize = CUSHRINK_NEXT(cudaDeviceSynchronize);
+  static const bool surveys = protocol::number_setting(protocol::survey_variable, 0) != 0;
   if (number > last) protocol::end_with("stepped");
 
-  Parameters parameters;
-  {
-    const KeepLastError keep;
-    // A launch into a graph does not run now, and waiting would spoil the capture.
-    if (state().captures != 0 || synchronize() != cudaSuccess) number = UINT64_MAX;
-    if (number != UINT64_MAX) add_variables_to_blocks();
-    if (number != UINT64_MAX) parameters = parameters_of(launch, kernel);
+  const Parameters parameters = parameters_of(launch, kernel);
+  const bool is_wanted = number == snapshot || (surveys && novel);
+  const bool can_look = (is_wanted || stride != 0) && bring_to_rest();
+  if (can_look && is_wanted) {
+    const std::string path = protocol::text_setting(protocol::snapshot_file_variable);
+    const auto is_taken = [&] { return access(path.c_str(), F_OK) == 0; };
+    while (surveys && is_taken()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (!is_taken()) take_snapshot(launch, number, parameters, path);  // An earlier process of the run may have.
+    if (!surveys) protocol::end_with("stepped");
   }
-  if (number == UINT64_MAX) return call();
-  if (number == snapshot) take_snapshot(launch, parameters);
   for (const Address block : roots(parameters, false)) state().blocks.at(block).written = true;
+  if (!can_look || stride == 0) return call();
 
   cudaError_t status = cudaSuccess;
   cudaError_t outcome = cudaSuccess;
   const std::size_t printed = hash_printed([&] {
     status = call();
-    outcome = await(synchronize);
+    outcome = await(CUSHRINK_NEXT(cudaDeviceSynchronize));
   });
   protocol::trace("step", number, status != cudaSuccess ? status : outcome, printed);
-  if (outcome == cudaSuccess && stride != 0 && number >= first &&
-      ((number - first + 1) % stride == 0 || number == last)) {
+  if (outcome == cudaSuccess && number >= first && ((number - first + 1) % stride == 0 || number == last)) {
     const KeepLastError keep;
     trace_memory(roots(parameters, stride > 1));
   }
