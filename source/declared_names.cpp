@@ -54,13 +54,14 @@ bool is_class(const Outline& outline, Span item) {
 }
 
 std::optional<Definition> function_definition(const Outline& outline, Span item) {
+  if (item.end - item.begin > 1 && outline.text(item.end - 1) == ";") --item.end;
   if (outline.text(item.end - 1) != "}" || outline.body(item).end + 1 != item.end) return {};
   std::vector<std::string_view> before;
   for (const std::size_t at : skeleton(outline, item)) {
     const std::string_view word = outline.text(at);
-    if (word == "{") break;
+    if (word == "{" || (word == "=" && (before.empty() || before.back() != "operator"))) break;
     if (word == "(") {
-      return Definition{at, outline.find({at, outline.body(item).begin - 1}, ":"),
+      return Definition{outline.find({at, outline.body(item).begin - 1}, ":"),
                         before.size() > 1 && before[before.size() - 2] == "::"};
     }
     if (word != "~" && (before.empty() || before.back() != "operator")) before.push_back(word);

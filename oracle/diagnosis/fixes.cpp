@@ -35,6 +35,21 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
                               });
 }
 
+// The repair was chosen on a few blocks of one launch. At another place it might serve the kernel's other races too.
+bool leaves_unseen_race(const Case& investigated, Testbed& program) {
+  const Fault& fault = investigated.fault;
+  const Examination& examination = investigated.examination;
+  if (!investigated.launch || !fault.carries_repair || !investigated.repair || examination.cut_short) return false;
+  const auto is_unseen = [&](const Finding& race) {
+    return is_race(race.kind) && !race.is_harmless() && race.kernel == examination.findings.front().kernel &&
+           new_finding({race}, fault.findings) != nullptr;
+  };
+  if (std::ranges::none_of(examination.findings, is_unseen)) return false;
+  Way way = fault.way(View::debug);
+  way.source = examination.source.apply(investigated.repair->edit);
+  return std::ranges::any_of(program.check(way).findings, is_unseen);
+}
+
 }  // namespace
 
 void offer_fix(const Case& investigated, Testbed* program, const std::string& summary, const Edit& edit, Cause& cause) {
@@ -61,9 +76,12 @@ void offer_repairs(const Case& investigated, Testbed* program, Cause& cause) {
   const Finding& finding = *cause.finding;
   std::optional<Repair> repair = investigated.repair;
   // A launch on its own has no say in its `main`.
-  if (!repair && program && finding.kind == emulator::Finding::Kind::stack_overflow) {
+  const bool needs_main = !repair && finding.kind == emulator::Finding::Kind::stack_overflow;
+  if (program && (needs_main || leaves_unseen_race(investigated, *program))) {
     Fault whole = investigated.fault;
     whole.contrast = Contrast::none;
+    if (!needs_main) whole.ending = examination.ending;
+    merge_findings(whole.findings, examination.findings);
     if (const std::optional<Twin> twin = find_twin(*program, whole)) repair = twin->repair;
   }
   if (repair) offer_fix(investigated, program, repair->summary, repair->edit, cause);

@@ -345,23 +345,44 @@ Verdict in_turn(const Fault& fault, Testbed& testbed, const Chosen& chosen) {
 
 }  // namespace
 
+std::shared_ptr<const Fault> Guards::in_force() const {
+  const std::lock_guard lock(mutex_);
+  return tightened_;
+}
+
+void Guards::tighten(Testbed& testbed) {
+  // A smaller program gets further within the budget, and the search for a flaky fault may go back.
+  if (!fault_.carries_repair || !fault_.checked || fault_.symptom.rate < 1 || is_unguarded()) return;
+  std::vector<Finding> left = testbed.check(of_twin(fault_.way(View::debug), testbed)).findings;
+  if (fault_.sanitized) merge_findings(left, testbed.check(of_twin(fault_.way(View::clang), testbed)).findings);
+  const auto is_lost = [&](const Finding& old) {
+    return !old.is_harmless() && std::ranges::none_of(left, [&](const Finding& one) { return descends_from(one, old); });
+  };
+  Fault fault = *in_force();
+  std::erase_if(fault.twin_findings, is_lost);
+  std::erase_if(fault.findings, [&](const Finding& old) { return old.view == View::clang && is_lost(old); });
+  const std::lock_guard lock(mutex_);
+  tightened_ = std::make_shared<Fault>(std::move(fault));
+}
+
 Verdict Guards::quick(Testbed& testbed) const {
-  return in_turn(fault_, testbed, [&](const Guard& guard, Pace pace) {
+  return in_turn(*in_force(), testbed, [&](const Guard& guard, Pace pace) {
     return pace == Pace::quick || (promoted_ & bit_of(guard)) != 0;
   });
 }
 
 Verdict Guards::on_data(Testbed& testbed) const {
-  return in_turn(fault_, testbed, [](const Guard&, Pace pace) { return pace <= Pace::slow; });
+  return in_turn(*in_force(), testbed, [](const Guard&, Pace pace) { return pace <= Pace::slow; });
 }
 
 Verdict Guards::thorough(Testbed& testbed) {
   if (fault_.carries_repair && !testbed.twin()) return quick(testbed);
   const std::span<const Guard> guards(table);
+  const std::shared_ptr<const Fault> fault = in_force();
   const auto objections = start_each(guards, [&](const Guard& guard) {
     const Pace pace = pace_of(guard, fault_, testbed.settings());
     const bool runs = pace != Pace::unused && (pace != Pace::whole_program || testbed.is_whole_program());
-    return runs ? guard.objection(fault_, testbed) : Objection();
+    return runs ? guard.objection(*fault, testbed) : Objection();
   });
   for (const Guard& guard : guards) {
     const Objection& objection = objections[&guard - table].get();

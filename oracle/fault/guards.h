@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
+#include <mutex>
 
 #include "oracle/fault/fault.h"
 #include "oracle/interface/subject.h"
@@ -23,13 +25,21 @@ class Guards {
   // For a change to a launch alone. Left out are the guards of the code, and those that cost a GPU process.
   Verdict on_data(Testbed& testbed) const;
 
+  // For a program that passed every guard and is now the best. The twin may have the original's other faults, but one
+  // that this twin has lost may not come back: what the passes put on its line would be a new fault.
+  void tighten(Testbed& testbed);
+
   // Whether some guard can only be run on a whole program.
   bool need_program(const Settings& settings) const;
   // For the report: one for each guard in force.
   std::vector<std::string> phrases(const Settings& settings) const;
 
  private:
+  std::shared_ptr<const Fault> in_force() const;
+
   Fault fault_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Fault> tightened_ = std::make_shared<Fault>(fault_);
   std::atomic<unsigned> promoted_ = 0;  // A bit for each guard.
 };
 

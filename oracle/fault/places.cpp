@@ -46,6 +46,17 @@ std::pair<int, int> cost_of(const Node& statement, std::pair<int, int> cost) {
   return cost;
 }
 
+// An early return is a condition too.
+bool follows_return(const Node& statement, bool after) {
+  const Node* function = statement.parent;
+  while (function && !function->is(Kind::function)) function = function->parent;
+  if (!function) return false;
+  const std::uint32_t place = after ? statement.range.end : statement.range.begin;
+  return std::ranges::any_of(function->subtree(), [&](const Node& node) {
+    return node.is(Kind::return_statement) && node.range.end <= place;
+  });
+}
+
 // The same for the place after one statement and the place before the next.
 std::pair<const Node*, std::ptrdiff_t> gap_of(const Place& place) {
   if (place.before == place.after) return {place.statement, -1};
@@ -64,7 +75,8 @@ std::vector<Place> places_between(const Syntax& syntax, const std::vector<Findin
       const std::pair outside = of_call;
       for (const Node* statement : statements_around(syntax, offset)) {
         of_call = cost_of(*statement, outside);
-        const Place place{statement, before, after, of_call};
+        Place place{statement, before, after, of_call};
+        place.cost.first += follows_return(*statement, after);
         const bool is_dead = after && statement->is(Kind::return_statement);
         if (!is_dead && gaps.insert(gap_of(place)).second) places.push_back(place);
       }

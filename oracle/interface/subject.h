@@ -41,6 +41,8 @@ class Subject {
   // The slow guards, for a candidate that `judge` accepted. The search goes on beside them, and goes back to the last
   // guarded program if they object. Only a guarded program is saved.
   virtual Verdict guard(const Source& /*candidate*/) { return {Verdict::Kind::same_fault}; }
+  // Says that a candidate which `guard` has just passed is now the best, and that the search goes on from it. Quick.
+  virtual void settle_on(const Source& /*best*/) {}
   // For the report: one phrase for each guard in force.
   virtual std::vector<std::string> guards() const { return {}; }
 

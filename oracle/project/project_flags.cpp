@@ -105,13 +105,8 @@ bool stands_alone(const Settings& settings, const Source& reproducer) {
 
 template <typename Predicate>
 void erase_flags(Settings& settings, const Predicate& is_needless) {
-  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) {
-    std::vector<std::string> kept;
-    for (const NvccFlag& flag : parse_flags(*flags)) {
-      if (!is_needless(flag)) kept.insert(kept.end(), flag.words.begin(), flag.words.end());
-    }
-    *flags = std::move(kept);
-  }
+  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) 
+    *flags = without_flags_if(*flags, is_needless);
 }
 
 }  // namespace

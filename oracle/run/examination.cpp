@@ -238,8 +238,7 @@ Examination examine(const Source& source, const Settings& settings, const Scout&
   testbed.adopt(executables);
   if (const std::optional<Divergence> failure = compare_compilers(executables)) {
     if (!failure->exists())
-      throw UsageError(
-          fmt::format("{}. nvcc says:\n{}", neither_build_compiles, compiler_message(executables.release, source)));
+      throw NeitherBuildCompiles("neither build compiles. nvcc says:\n" + compiler_message(executables.release, source));
     if (failure->failing) refuse_wrong_flags(examination, *failure->failing);
     examination.divergence = *failure;
   } else if (executables.debug.program.empty() || executables.release.program.empty()) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "oracle/run/program_testbed.h"
+#include "support/errors.h"
 
 namespace cushrink {
 
@@ -36,7 +37,9 @@ struct Examination {
   bool has_fault() const { return divergence.exists() || !findings.empty(); }
 };
 
-inline constexpr std::string_view neither_build_compiles = "neither build compiles";
+struct NeitherBuildCompiles : UsageError {
+  using UsageError::UsageError;
+};
 
 // Looks for a finding in a program that runs long on a GPU, so that its end need not be waited for.
 struct Scout {

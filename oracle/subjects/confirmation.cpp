@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "emulator/module.h"
+#include "oracle/run/noise.h"
 #include "source/symbol_name.h"
 #include "support/text.h"
 
@@ -29,13 +30,12 @@ std::optional<launch::Code> cured_code(const CapturedCase& captured) {
   return launch::Code{.built = true, .ptx = read_file(folder / "kernel.ptx"), .cubin = {bytes.begin(), bytes.end()}};
 }
 
-// The first line of each that the other lacks at that place.
-std::pair<std::string, std::string> first_change(const std::string& before, const std::string& after) {
-  const std::vector<std::string_view> old_lines = lines_of(before);
-  const std::vector<std::string_view> new_lines = lines_of(after);
-  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines);
-  return {old_line == old_lines.end() ? "nothing" : excerpt(*old_line),
-          new_line == new_lines.end() ? "nothing" : excerpt(*new_line)};
+std::string change_of_output(const std::string& before, const std::string& after) {
+  const std::optional<DifferingLines> lines = first_difference(before, after, {}, {.reads_clock = true});
+  if (!lines) return "prints the same";
+  if (lines->only_timings) return "prints the same, but for numbers that look like timings";
+  const auto shown = [](const std::optional<std::string>& line) { return line ? excerpt(*line) : "nothing"; };
+  return fmt::format("prints {} in place of {}", shown(lines->second), shown(lines->first));
 }
 
 }  // namespace
@@ -62,13 +62,12 @@ Confirmation confirm(capture::Application& application, const capture::Capture& 
   if (!ran)
     return {.evidence = "The kernel could not be replaced in the command, so the fault is not confirmed there."};
   Confirmation result{.behaviour = {shell_split(capture.command), ran->output, ran->ending}};
-  std::string outcome = "prints the same";
+  std::string outcome;
   if (capture.failed) {
     result.cures_command = !ran->failed;
     outcome = ran->failed ? "still fails, so it may have another fault too" : "no longer fails";
-  } else if (ran->output != capture.output) {
-    const auto [before, after] = first_change(capture.output, ran->output);
-    outcome = fmt::format("prints {} in place of {}", after, before);
+  } else {
+    outcome = change_of_output(capture.output, ran->output);
   }
   result.evidence = fmt::format("{}, `{}` {}.", experiment, capture.command, outcome);
   return result;

@@ -84,6 +84,7 @@ Start start_as_it_is(Isolated isolated, const Fault& fault, const Source& progra
   const auto subject = make_launch_subject(isolated.workers, {fault, isolated.compiler, isolated.limits, surroundings});
   const Verdict verdict = subject->guard(*candidate);
   if (!verdict.interesting()) return {.notes = {failure + verdict.reason.substr(0, verdict.reason.find('\n')) + "."}};
+  subject->settle_on(*candidate);
   return {subject, *candidate, {isolated.note}};
 }
 

@@ -72,6 +72,10 @@ class LaunchSubject final : public CudaSubject {
     return guard_as_program(candidate);
   }
 
+  void settle_on(const Source& best) override {
+    if (const std::shared_ptr<Candidate> staged = recalled(best)) guards_.tighten(*staged->testbed);
+  }
+
   std::vector<std::string> guards() const override { return guards_.phrases(workers_->settings()); }
 
   std::optional<Profile> profile(const Source& candidate, const Syntax& syntax) override {
@@ -186,13 +190,14 @@ class LaunchSubject final : public CudaSubject {
                                            (*like)->testbed->launch(), identity_.limits);
   }
 
+  std::shared_ptr<Candidate> recalled(const Source& text) {
+    const std::lock_guard lock(mutex_);
+    const auto known = std::ranges::find(accepted_, &text.text(), [](auto& one) { return &one->text.text(); });
+    return known == accepted_.end() ? nullptr : *known;
+  }
+
   std::shared_ptr<Candidate> stage(const Source& text, std::shared_ptr<KernelCode> code = nullptr) {
-    {
-      const std::lock_guard lock(mutex_);
-      for (const auto& candidate : accepted_) {
-        if (&candidate->text.text() == &text.text()) return candidate;
-      }
-    }
+    if (std::shared_ptr<Candidate> known = recalled(text)) return known;
     if (fault().carries_repair && !text.can_undo())
       return std::make_shared<Candidate>(Candidate{text, "its repair is gone"});
     Staged staged = stage_candidate(*workers_, identity_.compiler, text, identity_.surroundings, std::move(code));

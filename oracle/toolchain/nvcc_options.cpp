@@ -266,11 +266,15 @@ Words without_flags(const Words& words, const Words& unwanted) {
   return kept;
 }
 
-Words without_role(const Words& words, NvccOption::Role role) {
+Words without_flags_if(const Words& words, const std::function<bool(const NvccFlag&)>& is_unwanted) {
   Words kept;
   for (const NvccFlag& flag : parse_flags(words))
-    if (!flag.is(role)) append(kept, flag.words);
+    if (!is_unwanted(flag)) append(kept, flag.words);
   return kept;
+}
+
+Words without_role(const Words& words, NvccOption::Role role) {
+  return without_flags_if(words, [&](const NvccFlag& flag) { return flag.is(role); });
 }
 
 std::optional<std::string> flag_value(const Words& words, std::string_view name) {

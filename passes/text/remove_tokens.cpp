@@ -24,9 +24,8 @@ std::vector<bool> item_starts(const Outline& outline) {
   std::vector<bool> starts(outline.all().end);
   outline.for_each_item([&](Outline::Span item, int /*depth*/) {
     starts[item.begin] = true;
-    const Outline::Span rest{item.begin, item.end - 1};
-    if (rest.begin < rest.end && (function_definition(outline, rest) || is_namespace(outline, rest)))
-      starts[rest.end] = true;
+    if (outline.text(item.end - 1) == ";" && (function_definition(outline, item) || is_namespace(outline, item)))
+      starts[item.end - 1] = true;
   });
   return starts;
 }
@@ -42,7 +41,7 @@ class RemoveTokens final : public Pass {
     const Outline outline(material.tokens, material.dialect.language);
     const std::size_t count = outline.all().end;
     const bool is_code = material.dialect.language != Language::text;
-    const std::vector<bool> starts_item = item_starts(outline);
+    const std::vector<bool> starts_item = is_code ? item_starts(outline) : std::vector<bool>();
     for (std::size_t length = 1; length <= longest_run; ++length) {
       for (std::size_t phase = 0; phase < length; ++phase) {
         for (std::size_t at = phase; at + length <= count; at += length * (1 + count / most_starts)) {

@@ -184,7 +184,7 @@ Intake::Result Intake::investigate(ProgressReporter& reporter,
     if (watched) return std::move(*watched);
     if (has_own_build(options_) && !watches_first && !options_.finding) return watch(reporter);
     if (std::optional<Result> apart =
-            contains_any(error.what(), {neither_build_compiles}) ? watch_apart(reporter) : std::nullopt)
+            dynamic_cast<const NeitherBuildCompiles*>(&error) != nullptr ? watch_apart(reporter) : std::nullopt)
       return std::move(*apart);
     if (defines_main(joined_->source.text()) || !contains_any(error.what(), {"`main'", "symbol: main"})) throw;
   }

@@ -42,6 +42,7 @@ class CandidateTester {
 
   AttemptResult run(const Attempt& attempt);
   bool guard(const Version& version);
+  void settle_on(const Version& best) { subject_.settle_on(best.source); }
   // Whether a flaky fault still shows about as reliably as it did at the start. Once it has not, that is one of the
   // guards.
   bool still_reliable(const Version& version);

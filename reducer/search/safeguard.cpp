@@ -17,6 +17,7 @@ void Safeguard::add_step(std::size_t pass, bool guarded) {
 
 void Safeguard::approve(const VersionPtr& version, std::size_t step) {
   context_.state.improve(version);
+  context_.judge.settle_on(*version);
   best_step_ = step;
   objections_ = 0;
   branch_.forget_steps_before(step);

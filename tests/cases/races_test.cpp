@@ -149,6 +149,45 @@ int main() {
                {.cause = "shared-race", .lines = {3, 4}, .says = "Add __syncthreads() (removes the fault)"});
 }
 
+TEST_F(LongRaces, TheBarrierServesTheBlocksThatWereNotIsolatedToo) {
+  write("tail.cu", R"(__global__ void spread(int *out) {
+  __shared__ int tile[64], tail;
+  tile[threadIdx.x] = 1;
+  if (threadIdx.x == 63) tail = 2;
+  if (blockIdx.x == 0) out[threadIdx.x] = tile[63 - threadIdx.x];
+  if (blockIdx.x == 5 && tail == 2) out[64 + threadIdx.x] = 2;
+}
+int main() {
+  int *out;
+  cudaMalloc(&out, 512);
+  spread<<<6, 64>>>(out);
+  cudaDeviceSynchronize();
+}
+)");
+  const nlohmann::json report = expect_check("tail.cu", {.cause = "shared-race", .lines = {3, 5}});
+  EXPECT_THAT(report["cause"]["fixes"][0]["patch"], HasSubstr("tail = 2;\n+  __syncthreads();\n"));
+}
+
+TEST_F(LongRaces, TheBarrierStandsBeforeAnEarlyReturn) {
+  write("early.cu", R"(__global__ void spread(int *out) {
+  __shared__ int tile[64], tail;
+  tile[threadIdx.x] = 1;
+  if (threadIdx.x == 40) tail = 2;
+  if (threadIdx.x >= 60) return;
+  out[threadIdx.x] = tile[59 - threadIdx.x];
+  out[64 + threadIdx.x] = tail;
+}
+int main() {
+  int *out;
+  cudaMalloc(&out, 512);
+  spread<<<1, 64>>>(out);
+  cudaDeviceSynchronize();
+}
+)");
+  const nlohmann::json report = expect_check("early.cu", {.cause = "shared-race"});
+  EXPECT_THAT(report["cause"]["fixes"][0]["patch"], HasSubstr("tail = 2;\n+  __syncthreads();\n"));
+}
+
 TEST_F(LongRaces, VolatileRemovesNoRace) {
   const nlohmann::json report = expect_check(sample("races/across-blocks"), {.cause = "global-race", .lines = {3, 4}});
   EXPECT_EQ(report["cause"]["finding"]["relation"], "blocks");

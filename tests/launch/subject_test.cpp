@@ -136,6 +136,24 @@ int main() { int *out; cudaMallocManaged(&out, 256); mirror<<<1, 64>>>(out); })"
               HasSubstr("its twin has a new uninitialised-read"));
 }
 
+TEST(LaunchGuards, DoNotLetAFaultThatTheTwinHasLostComeBack) {
+  const FastPath path(R"(__global__ void mirror(int *out) {
+  __shared__ int tile[64], unset[2];
+  tile[threadIdx.x] = 1;
+  out[threadIdx.x] = tile[63 - threadIdx.x];
+  if (unset[0]) out[threadIdx.x]++;
+}
+int main() { int *out; cudaMallocManaged(&out, 256); mirror<<<1, 64>>>(out); })");
+  ASSERT_TRUE(path.fault.carries_repair);
+  ASSERT_EQ(path.verdict_on(path.original), "accepted");
+  path.subject->settle_on(path.original);
+  EXPECT_EQ(path.verdict_on("(unset[0])", "(unset[1])"), "accepted");
+  const Source clean = path.with("(unset[0])", "(0)");
+  ASSERT_EQ(path.verdict_on(clean), "accepted");
+  path.subject->settle_on(clean);
+  EXPECT_THAT(path.verdict_on("(unset[0])", "(unset[1])"), HasSubstr("its twin has a new uninitialised-read"));
+}
+
 TEST(LaunchGuards, DoNotLetADeepRecursionBecomeAnEndlessOne) {
   const FastPath path(R"(__device__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n - 1); }
 __global__ void count(int *out, int n) { depth(n); *out = 1; }

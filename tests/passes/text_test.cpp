@@ -128,6 +128,13 @@ TEST(DropBodies, LeavesWhatTheCompilerNeeds) {
   EXPECT_THAT(results_of("drop-bodies", "int f() { return 1; }"), Are({}));
 }
 
+TEST(DropBodies, TakesAFunctionBeforeANeedlessSemicolonButNoLambda) {
+  const auto with = [](const std::string& constructor) {
+    return in_large_file("struct S { int a; S()" + constructor + " }; Call call = [](int) { return 1; };");
+  };
+  EXPECT_THAT(results_of("drop-bodies", with(": a(0) {};")), Are({with(";")}));
+}
+
 TEST(RemoveUnmentioned, TakesALargeFilesUnusedLibraryAtOnce) {
   const std::string used = "struct P { int x; }; inline P operator-(P p) { return p; } ";
   const std::string own = "P first() { return -P{1}; } int last() { return 0; }";
