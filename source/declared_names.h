@@ -18,8 +18,8 @@ bool is_class(const Outline& outline, Outline::Span item);
 std::vector<std::string_view> declared_names(const Outline& outline, Outline::Span item);
 
 struct Definition {
-  std::size_t head_end = 0;    // Where its member initialisers begin, or else its body.
-  bool is_qualified = false;   // It stands outside its class or namespace, where it could not be declared.
+  std::size_t head_end = 0;   // Where its member initialisers begin, or else its body.
+  bool is_qualified = false;  // It stands outside its class or namespace, where it could not be declared.
 };
 
 // Nothing unless the item is a function with a body, which a needless semicolon may follow.

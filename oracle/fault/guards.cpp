@@ -356,7 +356,8 @@ void Guards::tighten(Testbed& testbed) {
   std::vector<Finding> left = testbed.check(of_twin(fault_.way(View::debug), testbed)).findings;
   if (fault_.sanitized) merge_findings(left, testbed.check(of_twin(fault_.way(View::clang), testbed)).findings);
   const auto is_lost = [&](const Finding& old) {
-    return !old.is_harmless() && std::ranges::none_of(left, [&](const Finding& one) { return descends_from(one, old); });
+    return !old.is_harmless() &&
+           std::ranges::none_of(left, [&](const Finding& one) { return descends_from(one, old); });
   };
   Fault fault = *in_force();
   std::erase_if(fault.twin_findings, is_lost);

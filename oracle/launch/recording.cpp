@@ -54,12 +54,13 @@ Run survey_launches(const Examination& examination, const std::function<void(std
   const auto take_snapshot = [&](const Trace& trace, const std::string& file) {
     if (std::optional<Launch> launch = launch_in(trace, file)) take(trace.snapshot.launch, std::move(*launch));
   };
-  return run_executable(examination.executables[side], examination.settings,
-                        {.emulated = is_emulated(examination.settings, side),
-                         .limits = examination.baseline.limits[side],
-                         .environment = {{protocol::survey_variable, "1"}, {protocol::window_variable, std::to_string(window_bytes)}},
-                         .is_needless = is_needless,
-                         .take_snapshot = take_snapshot});
+  return run_executable(
+      examination.executables[side], examination.settings,
+      {.emulated = is_emulated(examination.settings, side),
+       .limits = examination.baseline.limits[side],
+       .environment = {{protocol::survey_variable, "1"}, {protocol::window_variable, std::to_string(window_bytes)}},
+       .is_needless = is_needless,
+       .take_snapshot = take_snapshot});
 }
 
 }  // namespace cushrink

@@ -42,8 +42,8 @@ enum class Memory { whole, windows };
 std::optional<Launch> record_launch(const Examination& examination, std::uint64_t number, Memory memory = Memory::whole,
                                     bool emulated = false);
 
-// Runs that build once, and hands over launches as it makes them, with windows for their memory: each kernel's first, any
-// with a larger block, and ever fewer of the rest.
+// Runs that build once, and hands over launches as it makes them, with windows for their memory: each kernel's first,
+// any with a larger block, and ever fewer of the rest.
 Run survey_launches(const Examination& examination, const std::function<void(std::uint64_t number, Launch)>& take,
                     const std::function<bool()>& is_needless);
 

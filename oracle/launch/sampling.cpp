@@ -84,8 +84,9 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
       if (wave.size() < width && taken.size() < most_launches && taken.insert(launch).second) wave.push_back(launch);
     }
     if (wave.empty()) break;
-    const auto tasks =
-        start_each(wave, [&](std::uint64_t number) { return check_sample(examination, workers, number, record_launch(examination, number, Memory::windows)); });
+    const auto tasks = start_each(wave, [&](std::uint64_t number) {
+      return check_sample(examination, workers, number, record_launch(examination, number, Memory::windows));
+    });
     for (std::size_t i = 0; i < wave.size(); ++i) {
       merge_findings(samples.findings, tasks[i].get().findings);
       if (tasks[i].get().launch) samples.launches[wave[i]] = *tasks[i].get().launch;
@@ -102,8 +103,9 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers) {
   return samples;
 }
 
-Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers, const std::function<bool(const Finding&)>& is_enough,
-                        const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches) {
+Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers,
+                               const std::function<bool(const Finding&)>& is_enough,
+                               const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches) {
   std::vector<Finding> findings;
   const auto check = [&](std::uint64_t number, Launch launch) {
     Sample sample = check_sample(so_far, workers, number, std::move(launch));

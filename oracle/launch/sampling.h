@@ -20,7 +20,8 @@ Samples check_samples(const Examination& examination, LaunchWorkers& workers);
 
 // For Scout::run: the same for a program whose launches are not known yet, as it makes them. Adds those that have
 // findings to `launches`.
-Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers, const std::function<bool(const Finding&)>& is_enough,
-                        const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches);
+Scout::Result check_as_it_runs(const Examination& so_far, LaunchWorkers& workers,
+                               const std::function<bool(const Finding&)>& is_enough,
+                               const std::function<bool()>& is_needless, std::map<std::uint64_t, Launch>& launches);
 
 }  // namespace cushrink::launch

@@ -105,7 +105,7 @@ bool stands_alone(const Settings& settings, const Source& reproducer) {
 
 template <typename Predicate>
 void erase_flags(Settings& settings, const Predicate& is_needless) {
-  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags}) 
+  for (std::vector<std::string>* flags : {&settings.debug.flags, &settings.release.flags, &settings.common_flags})
     *flags = without_flags_if(*flags, is_needless);
 }
 

@@ -73,7 +73,8 @@ Comparison::Comparison(const Settings& settings, Both<Executable> executables, B
     : settings_(settings), executables_(std::move(executables)), baseline_(std::move(baseline)) {}
 
 Run Comparison::run(Side side, const Limits& limits, const std::function<bool()>& is_needless) const {
-  return run_executable(executables_[side], settings_, {.emulated = is_emulated(settings_, side), .limits = limits, .is_needless = is_needless});
+  return run_executable(executables_[side], settings_,
+                        {.emulated = is_emulated(settings_, side), .limits = limits, .is_needless = is_needless});
 }
 
 bool Comparison::add(Both<Run> runs) {

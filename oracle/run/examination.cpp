@@ -147,7 +147,8 @@ std::optional<Check> look_ahead_on_gpu(Examination& so_far, const Task<Check>& c
   Check check = checking.get();
   if (so_far.scouted) {
     merge_findings(check.findings, std::move(scouted.findings));
-    check.gaps.push_back(fmt::format("The checker also saw some blocks of the {} build's launches, as they were made.", side_name(*so_far.scouted)));
+    check.gaps.push_back(fmt::format("The checker also saw some blocks of the {} build's launches, as they were made.",
+                                     side_name(*so_far.scouted)));
   }
   if (!has_enough(check.findings)) return {};
   check.gaps.emplace_back("The checker had a finding, so the program's long run was not waited for.");
@@ -155,8 +156,7 @@ std::optional<Check> look_ahead_on_gpu(Examination& so_far, const Task<Check>& c
 }
 
 // Sets the examination's runs and baseline.
-Check run_and_check(Examination& examination, Comparison& comparison, ProgramTestbed& testbed,
-                    const Scout& scout) {
+Check run_and_check(Examination& examination, Comparison& comparison, ProgramTestbed& testbed, const Scout& scout) {
   const Settings& settings = examination.settings;
   const auto start_check = [&] { return start([&] { return check_every_view(testbed); }); };
   // Beside a GPU the checker's caps are fixed, so it need not wait for the first runs.
@@ -165,7 +165,8 @@ Check run_and_check(Examination& examination, Comparison& comparison, ProgramTes
   run_original(comparison, settings, [&](const Both<Run>& first, const std::function<bool()>& have_ended) {
     examination.runs = first;
     examination.baseline = comparison.baseline();
-    early = settings.on_gpu() ? look_ahead_on_gpu(examination, checking, scout, have_ended) : look_ahead_on_emulator(testbed);
+    early = settings.on_gpu() ? look_ahead_on_gpu(examination, checking, scout, have_ended)
+                              : look_ahead_on_emulator(testbed);
     return !early;
   });
   refuse_what_cannot_run(comparison.pairs().front(), examination.source, settings);
@@ -238,7 +239,8 @@ Examination examine(const Source& source, const Settings& settings, const Scout&
   testbed.adopt(executables);
   if (const std::optional<Divergence> failure = compare_compilers(executables)) {
     if (!failure->exists())
-      throw NeitherBuildCompiles("neither build compiles. nvcc says:\n" + compiler_message(executables.release, source));
+      throw NeitherBuildCompiles("neither build compiles. nvcc says:\n" +
+                                 compiler_message(executables.release, source));
     if (failure->failing) refuse_wrong_flags(examination, *failure->failing);
     examination.divergence = *failure;
   } else if (executables.debug.program.empty() || executables.release.program.empty()) {

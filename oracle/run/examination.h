@@ -22,7 +22,7 @@ struct Examination {
   bool sanitized = false;
   RunEnd ending = RunEnd::unknown;
   std::optional<Side> refused;
-  bool cut_short = false;  // The program is long, and the checker had a finding before it had ended.
+  bool cut_short = false;       // The program is long, and the checker had a finding before it had ended.
   std::optional<Side> scouted;  // The build in whose run a scout met that finding. Its trace and caps reach that far.
 
   Both<Executable> executables;

@@ -51,8 +51,7 @@ bool is_grave(const Finding& finding) { return !finding.is_harmless() && gravity
 void rank_findings(Examination& examination, const std::vector<std::uint64_t>& differing) {
   std::vector<std::string> kernels;
   kernels.reserve(differing.size());
-  for (const std::uint64_t launch : differing)
-    kernels.push_back(readable_name(examination.trace().kernel_of(launch)));
+  for (const std::uint64_t launch : differing) kernels.push_back(readable_name(examination.trace().kernel_of(launch)));
   std::map<std::string, int> gravest;
   for (const Finding& finding : examination.findings) {
     int& of_kernel = gravest[readable_name(finding.kernel)];

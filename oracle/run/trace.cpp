@@ -77,15 +77,16 @@ struct Reader {
       begun.buffers.push_back({fields.number(), fields.number(), fields.number() != 0, fields.text()});
     } else if (event == "snapshot") {
       trace.snapshot = {true,
-                  fields.dim3(),
-                  fields.dim3(),
-                  fields.number(),
-                  fields.number(),
-                  std::exchange(begun.parameter_sizes, {}),
-                  std::exchange(begun.buffers, {}),
-                  fields.dim3(),
-                  fields.number() != 0,
-fields.number(), fields.number()};
+                        fields.dim3(),
+                        fields.dim3(),
+                        fields.number(),
+                        fields.number(),
+                        std::exchange(begun.parameter_sizes, {}),
+                        std::exchange(begun.buffers, {}),
+                        fields.dim3(),
+                        fields.number() != 0,
+                        fields.number(),
+                        fields.number()};
     }
   }
 };

@@ -45,6 +45,9 @@ class CudaSubject : public Subject {
   virtual bool takes_input() const { return false; }
   virtual bool is_flaky() const { return false; }
   virtual Verification verify(const Reproducer& reproducer) = 0;
+  // The same subject with `verify` among its slow guards, for when its quicker builds have misled a search. Null if
+  // there is none.
+  virtual std::shared_ptr<CudaSubject> stricter() const { return nullptr; }
 
   // The search pauses below this many tokens, and at its end, to ask `next` for a better way to go on.
   virtual std::size_t goal(std::size_t /*tokens*/) const { return 0; }

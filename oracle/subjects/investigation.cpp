@@ -52,11 +52,13 @@ void take_launch(Case& made, launch::Isolated isolated, const launch::Unshrunk& 
 
 class Investigation {
  public:
-  Investigation(Examination examination, const OnStep& on_step, std::shared_ptr<launch::LaunchWorkers> workers, std::map<std::uint64_t, Launch> scouted)
+  Investigation(Examination examination, const OnStep& on_step, std::shared_ptr<launch::LaunchWorkers> workers,
+                std::map<std::uint64_t, Launch> scouted)
       : case_{std::move(examination)},
         program_(testbed_of(examination_)),
         on_step_(on_step),
-        workers_(std::move(workers)), sampled_(std::move(scouted)) {}
+        workers_(std::move(workers)),
+        sampled_(std::move(scouted)) {}
 
   Case run(const std::optional<Origin>& wanted) {
     refuse_empty_selection();
@@ -281,7 +283,8 @@ class Investigation {
 
 std::function<bool(const Finding&)> settles(const Settings& settings, const std::optional<Origin>& wanted) {
   return [selection = capture::pattern_of("--kernel", settings.kernel_pattern), wanted](const Finding& finding) {
-    return is_grave(finding) && capture::is_selected(finding.kernel, selection) && (!wanted || touches(finding, *wanted));
+    return is_grave(finding) && capture::is_selected(finding.kernel, selection) &&
+           (!wanted || touches(finding, *wanted));
   };
 }
 
@@ -292,7 +295,8 @@ Builds builds_of(const Examination& examination, Testbed& program) {
 
 Case investigate(Examination examination, const std::optional<Origin>& wanted, const OnStep& on_step,
                  std::shared_ptr<launch::LaunchWorkers> workers, std::map<std::uint64_t, Launch> scouted) {
-  if (examination.runs) return Investigation(std::move(examination), on_step, std::move(workers), std::move(scouted)).run(wanted);
+  if (examination.runs)
+    return Investigation(std::move(examination), on_step, std::move(workers), std::move(scouted)).run(wanted);
   Case made{std::move(examination)};
   if (made.has_fault()) made.failed_build = compilation::identify(made.examination);
   return made;

@@ -25,7 +25,8 @@ using OnStep = std::function<void(const std::string&)>;
 // UsageError is thrown if it has none. It starts its own workers if it is given none. `scouted` are launches
 // that need not be recorded again.
 Case investigate(Examination examination, const std::optional<Origin>& wanted = {}, const OnStep& on_step = {},
-                 std::shared_ptr<launch::LaunchWorkers> workers = nullptr, std::map<std::uint64_t, Launch> scouted = {});
+                 std::shared_ptr<launch::LaunchWorkers> workers = nullptr,
+                 std::map<std::uint64_t, Launch> scouted = {});
 
 // Whether a finding is one that the user asks about, and so grave that no other need be looked for.
 std::function<bool(const Finding&)> settles(const Settings& settings, const std::optional<Origin>& wanted);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "oracle/fault/guards.h"
+#include "oracle/launch/include_check.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/shrinker.h"
 #include "oracle/launch/probes.h"
@@ -46,8 +47,11 @@ std::optional<Verdict> ptxas_is_right(LaunchTestbed& testbed) {
 
 class LaunchSubject final : public CudaSubject {
  public:
-  LaunchSubject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity)
-      : workers_(std::move(workers)), identity_(std::move(identity)), guards_(identity_.fault) {}
+  LaunchSubject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity, bool is_strict = false)
+      : workers_(std::move(workers)),
+        identity_(std::move(identity)),
+        guards_(identity_.fault),
+        guards_as_program_(is_strict || guards_.need_program(workers_->settings())) {}
 
   std::string name() const override { return "launch"; }
 
@@ -57,6 +61,10 @@ class LaunchSubject final : public CudaSubject {
     const std::shared_ptr<Candidate> staged = stage(candidate, guessed ? guessed->code() : nullptr);
     if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
     Verdict verdict = guards_.quick(*staged->testbed);
+    if (verdict.interesting() && identity_.compiler != Compiler::nvcc) {
+      if (const std::optional<std::string> refusal = includes_.refusal(candidate))
+        return {Verdict::Kind::not_built, *refusal};
+    }
     if (verdict.interesting()) remember(staged);
     if (verdict.interesting() && program_objections_ >= objections_to_ask_first) verdict = guard_as_program(candidate);
     return verdict;
@@ -73,6 +81,7 @@ class LaunchSubject final : public CudaSubject {
   }
 
   void settle_on(const Source& best) override {
+    includes_.trust(best);
     if (const std::shared_ptr<Candidate> staged = recalled(best)) guards_.tighten(*staged->testbed);
   }
 
@@ -109,6 +118,10 @@ class LaunchSubject final : public CudaSubject {
     Fault whole = fault();
     whole.ignores_warnings = true;
     return verify_program(reproducer, settings_for(reproducer.source), baseline, whole);
+  }
+
+  std::shared_ptr<CudaSubject> stricter() const override {
+    return guards_as_program_ ? nullptr : std::make_shared<LaunchSubject>(workers_, identity_, true);
   }
 
   std::size_t goal(std::size_t tokens) const override { return is_hampered() ? tokens * 2 / 3 : 0; }
@@ -254,9 +267,8 @@ class LaunchSubject final : public CudaSubject {
     return made;
   }
 
-  // Where the emulator cannot run the kernel, compute-sanitizer needs a program.
   Verdict guard_as_program(const Source& candidate) {
-    if (!guards_.need_program(workers_->settings())) return {Verdict::Kind::same_fault};
+    if (!guards_as_program_) return {Verdict::Kind::same_fault};
     const std::optional<std::string> objection = verify(reproducer_of(candidate)).objection;
     program_objections_ += objection.has_value();
     return objection ? Verdict{Verdict::Kind::other_fault, *objection} : Verdict{Verdict::Kind::same_fault};
@@ -264,7 +276,9 @@ class LaunchSubject final : public CudaSubject {
 
   std::shared_ptr<LaunchWorkers> workers_;
   LaunchIdentity identity_;
+  IncludeCheck includes_{*workers_};
   Guards guards_;
+  bool guards_as_program_;  // Where the emulator cannot run the kernel, for one, compute-sanitizer needs a program.
   std::atomic<int> program_objections_ = 0;
   std::mutex mutex_;
   std::deque<std::shared_ptr<Candidate>> accepted_;

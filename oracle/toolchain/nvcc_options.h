@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -57,7 +57,8 @@ std::string spell_flag(std::string_view name, std::string_view value);
 bool has_flag(const std::vector<std::string>& words, std::initializer_list<std::string_view> wanted);
 // The other options keep their spelling.
 std::vector<std::string> without_flags(const std::vector<std::string>& words, const std::vector<std::string>& unwanted);
-std::vector<std::string> without_flags_if(const std::vector<std::string>& words, const std::function<bool(const NvccFlag&)>& is_unwanted);
+std::vector<std::string> without_flags_if(const std::vector<std::string>& words,
+                                          const std::function<bool(const NvccFlag&)>& is_unwanted);
 std::vector<std::string> without_role(const std::vector<std::string>& words, NvccOption::Role role);
 // The value that counts, which is the last.
 std::optional<std::string> flag_value(const std::vector<std::string>& words, std::string_view name);

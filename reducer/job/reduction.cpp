@@ -144,12 +144,31 @@ bool Reduction::shrink() {
       if (options.goal > 0) progress_.begin("isolating");
       next = persistently([&] { return subject_->next(state_.best->source); });
     }
+    if (!next && end == SearchEnd::fixed_point) next = second_try();
     if (next) {
       adopt(std::move(*next));
     } else if (end == SearchEnd::fixed_point) {
       return true;
     }
   }
+}
+
+// One edit that only NVRTC accepts spoils all the programs after it, and the last good one may be far larger.
+std::optional<Start> Reduction::second_try() {
+  constexpr double loss_worth_a_search = 1.25;
+  std::shared_ptr<CudaSubject> stricter = subject_->stricter();
+  if (!stricter) return {};
+  progress_.begin("verifying");
+  const auto is_verified = [&](const Source& candidate) { return !start_verifying(candidate).get().second.objection; };
+  if (is_verified(state_.best->source)) return {};
+  const auto good = std::find_if(state_.earlier.rbegin(), state_.earlier.rend(), is_verified);
+  if (good == state_.earlier.rend() || static_cast<double>(measure(good->text()).tokens) <
+                                           loss_worth_a_search * static_cast<double>(state_.best->weight.tokens))
+    return {};
+  return Start{std::move(stricter),
+               *good,
+               {"The smallest program failed when nvcc built it from scratch, so the search went back and asked nvcc "
+                "along the way."}};
 }
 
 // The reproducer is worth having even if the cause cannot be named.

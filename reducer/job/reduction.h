@@ -31,6 +31,7 @@ class Reduction {
   void adopt(Start start);
   void restore();
   bool shrink();
+  std::optional<Start> second_try();
   void await_cause();
   const Task<Verified>& start_verifying(const Source& candidate);
   void verify(bool in_time);

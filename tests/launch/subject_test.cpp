@@ -188,6 +188,16 @@ TEST(LaunchSubject, RefusesAMainThatIsWrongOrGreedy) {
   EXPECT_THAT(path.verdict_on("scale<<<1, 2>>>(out, 3);", ""), HasSubstr("does not end in one launch"));
 }
 
+// Under NVRTC, <type_traits> declares uint8_t too.
+TEST(LaunchSubject, KeepsTheHeaderThatNvccNeeds) {
+  const FastPath path(R"(#include <cstdint>
+#include <type_traits>
+__global__ void count(int *total) { *total += uint8_t(1); }
+int main() { int *total; cudaMallocManaged(&total, 4); count<<<1, 64>>>(total); })");
+  EXPECT_EQ(path.verdict_on("#include <type_traits>\n", ""), "accepted");
+  EXPECT_THAT(path.verdict_on("#include <cstdint>\n", ""), HasSubstr("\"uint8_t\" is undefined"));
+}
+
 TEST(LaunchSubject, IsTheSameAfterARestore) {
   FastPath path(race);
   const nlohmann::json identity = path.subject->identity();

@@ -13,17 +13,6 @@
 namespace cushrink::launch {
 namespace {
 
-std::vector<Range> include_lines(const Source& source) {
-  const std::vector<Token> tokens = tokenize(source.text());
-  std::vector<Range> lines;
-  for (std::size_t at = 0; at + 1 < tokens.size(); at++) {
-    if (tokens[at].starts_directive() && tokens[at + 1].text == "include") {
-      lines.push_back(source.line_range(source.line_at(tokens[at].range.begin)));
-    }
-  }
-  return lines;
-}
-
 std::optional<StrippedSlice> fastest_compiler(LaunchWorkers& workers, const Slice& slice) {
   static constexpr std::array compilers{Compiler::minimal_nvrtc, Compiler::nvrtc, Compiler::lenient_nvrtc};
   const auto builds = start_each(compilers, [&](Compiler compiler) {
@@ -42,6 +31,17 @@ bool nvrtc_takes(LaunchWorkers& workers, const std::string& line) {
 }
 
 }  // namespace
+
+std::vector<Range> include_lines(const Source& source) {
+  const std::vector<Token> tokens = tokenize(source.text());
+  std::vector<Range> lines;
+  for (std::size_t at = 0; at + 1 < tokens.size(); at++) {
+    if (tokens[at].starts_directive() && tokens[at + 1].text == "include") {
+      lines.push_back(source.line_range(source.line_at(tokens[at].range.begin)));
+    }
+  }
+  return lines;
+}
 
 std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice& slice) {
   if (!workers.has_nvrtc()) return std::nullopt;

@@ -15,4 +15,6 @@ struct StrippedSlice {
 // The slice with as few of its includes as NVRTC needs, and the fastest NVRTC that takes it. Nothing if none does.
 std::optional<StrippedSlice> strip_includes(LaunchWorkers& workers, const Slice& slice);
 
+std::vector<Range> include_lines(const Source& source);
+
 }  // namespace cushrink::launch

@@ -65,7 +65,8 @@ State& state() {
 
 bool is_stepping() {
   static const bool stepping =
-      protocol::rank() == 0 && (std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable) || std::getenv(protocol::survey_variable));
+      protocol::rank() == 0 && (std::getenv(protocol::stride_variable) || std::getenv(protocol::snapshot_variable) ||
+                                std::getenv(protocol::survey_variable));
   return stepping;
 }
 
@@ -120,7 +121,8 @@ cudaError_t launch(const LaunchCall& launch, const Call& call) {
   if (is_due) kernel.next_surveyed *= 8;
   if (!is_stepping()) lock.unlock();
 
-  const cudaError_t status = is_stepping() ? observe(step(launch, kernel, number, is_wider || is_due, call)) : submit(call);
+  const cudaError_t status =
+      is_stepping() ? observe(step(launch, kernel, number, is_wider || is_due, call)) : submit(call);
   if (status != cudaSuccess && !is_fault(status)) protocol::trace("refused", status, number, kernel.name);
   watch_exit();
   return status;

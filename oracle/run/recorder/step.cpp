@@ -188,7 +188,8 @@ std::size_t cut_to_windows(Parameters parameters, std::size_t window) {
 }
 
 // The file holds the parameters and then the blocks, in the order of the trace. It appears once both are complete.
-void take_snapshot(const LaunchCall& launch, std::uint64_t number, const Parameters& parameters, const std::string& path) {
+void take_snapshot(const LaunchCall& launch, std::uint64_t number, const Parameters& parameters,
+                   const std::string& path) {
   const KeepLastError keep;
   const std::map<Address, Block> uncut = state().blocks;
   const std::string draft = path + "~";
@@ -215,8 +216,8 @@ void take_snapshot(const LaunchCall& launch, std::uint64_t number, const Paramet
   std::size_t stack_limit = 1024;
   CUSHRINK_NEXT(cudaDeviceGetLimit)(&stack_limit, cudaLimitStackSize);
   protocol::trace("snapshot", launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
-                     launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
-                     launch.cluster.z, int{launch.cooperative}, cut_from, number);
+                  launch.block.z, launch.shared_bytes, stack_limit, launch.cluster.x, launch.cluster.y,
+                  launch.cluster.z, int{launch.cooperative}, cut_from, number);
   std::rename(draft.c_str(), path.c_str());
   state().blocks = uncut;
 }
