@@ -23,6 +23,8 @@ bool is_clean(const Case& investigated, Testbed& program, const Source& changed)
   way.source = changed;
   way.skimmed = examination.is_skimmed();
   if (!program.built(way).succeeded) return false;
+  // The emulator does not get that far. It has run the repair on the launch.
+  if (examination.scouted && investigated.launch && investigated.fault.carries_repair) return true;
   const Testbed::Checked checked = program.check(way);
   // A program that stopped at its first wrong result now goes on, perhaps beyond the checker's budget.
   const bool goes_further = checked.end == RunEnd::unknown && examination.runs &&

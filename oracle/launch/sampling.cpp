@@ -42,7 +42,8 @@ Outcome check_blocks(const Examination& examination, LaunchWorkers& workers, Lau
   for (Buffer& buffer : launch.buffers) buffer.unwritten = false;
   launch.only_blocks = sample_of_blocks(launch);
   if (launch.cut_from != 0 && !launch.only_blocks.empty()) launch.only_blocks = {0, 1};
-  return workers.emulate({.built = true, .ptx = examination.debug.ptx}, {std::move(launch)}, budget, true);
+  return workers.emulate({.built = true, .ptx = read_file(examination.executables.debug.ptx)}, {std::move(launch)},
+                         budget, true);
 }
 
 Sample check_sample(const Examination& examination, LaunchWorkers& workers, std::uint64_t number,

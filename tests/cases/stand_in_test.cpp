@@ -40,7 +40,7 @@ TEST_F(LongStandIn, DoesNotConvictBesideARace) {
 // The first kernel uses up the checker's budget, and the second comes after the first runs' ten seconds.
 constexpr const char* late_kernel = R"(#include <cstdio>
 #include <unistd.h>
-__global__ void warm(unsigned *out) {
+__global__ void warm(volatile unsigned *out) {
   for (int i = 0; i < 1500000; i++) *out = *out * 3 + 1;
 }
 __global__ void mirror(unsigned *out) {
@@ -66,6 +66,7 @@ TEST_F(LongStandIn, FindsALateKernelsRaceWithoutWaitingForTheEnd) {
   const ProcessResult result = cushrink({"check", "late.cu", "--", "-DBARRIER=", "-DREST=100000"});
   EXPECT_THAT(result.out, HasSubstr("Bug in the program: a race in shared memory at late.cu:")) << result.err;
   EXPECT_THAT(result.out, HasSubstr("Add __syncthreads()"));
+  EXPECT_THAT(result.err, HasSubstr("launches, as they were made"));
   EXPECT_THAT(result.err, HasSubstr("long run was not waited for"));
 }
 
