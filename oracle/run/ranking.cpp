@@ -33,7 +33,9 @@ std::ptrdiff_t precedence(Kind kind) {
 // chance whose store comes last.
 int gravity(const Finding& finding) {
   if (!is_race(finding.kind) || !finding.other) return 1;
-  const bool has_read = finding.access.writes != finding.other->writes;
+  // An atomic update reads what a plain store should have put there.
+  const bool has_read =
+      finding.access.writes != finding.other->writes || finding.access.atomic != finding.other->atomic;
   const bool has_no_order =
       finding.relation > emulator::Finding::Relation::lanes && finding.detail != Detail::missing_fence;
   return (has_no_order ? 1 : 0) + (has_read ? 1 : 0);

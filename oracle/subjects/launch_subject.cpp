@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "oracle/fault/guards.h"
-#include "oracle/launch/include_check.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/shrinker.h"
+#include "oracle/launch/nvcc_check.h"
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
 #include "oracle/project/project_flags.h"
@@ -62,7 +62,7 @@ class LaunchSubject final : public CudaSubject {
     if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
     Verdict verdict = guards_.quick(*staged->testbed);
     if (verdict.interesting() && identity_.compiler != Compiler::nvcc) {
-      if (const std::optional<std::string> refusal = includes_.refusal(candidate))
+      if (const std::optional<std::string> refusal = nvcc_.refusal(candidate, staged->code->get({}).log))
         return {Verdict::Kind::not_built, *refusal};
     }
     if (verdict.interesting()) remember(staged);
@@ -81,8 +81,10 @@ class LaunchSubject final : public CudaSubject {
   }
 
   void settle_on(const Source& best) override {
-    includes_.trust(best);
-    if (const std::shared_ptr<Candidate> staged = recalled(best)) guards_.tighten(*staged->testbed);
+    const std::shared_ptr<Candidate> staged = recalled(best);
+    if (!staged) return;
+    nvcc_.trust(best, staged->code->get({}).log);
+    guards_.tighten(*staged->testbed);
   }
 
   std::vector<std::string> guards() const override { return guards_.phrases(workers_->settings()); }
@@ -276,7 +278,7 @@ class LaunchSubject final : public CudaSubject {
 
   std::shared_ptr<LaunchWorkers> workers_;
   LaunchIdentity identity_;
-  IncludeCheck includes_{*workers_};
+  NvccCheck nvcc_{*workers_};
   Guards guards_;
   bool guards_as_program_;  // Where the emulator cannot run the kernel, for one, compute-sanitizer needs a program.
   std::atomic<int> program_objections_ = 0;

@@ -165,10 +165,12 @@ std::optional<Start> Reduction::second_try() {
   if (good == state_.earlier.rend() || static_cast<double>(measure(good->text()).tokens) <
                                            loss_worth_a_search * static_cast<double>(state_.best->weight.tokens))
     return {};
-  return Start{std::move(stricter),
-               *good,
-               {"The smallest program failed when nvcc built it from scratch, so the search went back and asked nvcc "
-                "along the way."}};
+  const std::string objection = start_verifying(state_.best->source).get().second.objection.value();
+  return Start{
+      std::move(stricter),
+      *good,
+      {"The smallest program failed when nvcc built it from scratch (" + objection.substr(0, objection.find('\n')) +
+       "), so the search went back and asked nvcc along the way."}};
 }
 
 // The reproducer is worth having even if the cause cannot be named.

@@ -85,6 +85,29 @@ int main() {
   expect_check("ordered.cu", {.cause = "barrier-divergence", .lines = {3}});
 }
 
+TEST_F(LongRaces, ACounterThatIsClearedTooLateComesBeforeStoresThatTakeTheirChance) {
+  const auto with = [](const std::string& barrier) {
+    return R"(__global__ void elect(int *out) { *out = threadIdx.x; }
+__global__ void count(int *out) {
+  __shared__ int total;
+  if (threadIdx.x == 0) total = 0;
+  )" + barrier +
+           R"(
+  atomicAdd(&total, 1);
+}
+int main() {
+  int *out;
+  cudaMalloc(&out, 4);
+  elect<<<1, 64>>>(out);
+  count<<<1, 64>>>(out);
+})";
+  };
+  write("racy.cu", with(""));
+  write("ordered.cu", with("__syncthreads();"));
+  expect_check("racy.cu", {.cause = "shared-race", .lines = {4, 6}});
+  expect_check("ordered.cu", {.cause = "global-race", .lines = {1}});
+}
+
 TEST_F(LongRaces, ARaceFarIntoAHugeBufferIsIsolated) {
   write("far.cu", R"(__global__ void add(int *values) { values[5 << 20] += threadIdx.x; }
 int main() {

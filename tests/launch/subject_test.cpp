@@ -198,6 +198,17 @@ int main() { int *total; cudaMallocManaged(&total, 4); count<<<1, 64>>>(total); 
   EXPECT_THAT(path.verdict_on("#include <cstdint>\n", ""), HasSubstr("\"uint8_t\" is undefined"));
 }
 
+TEST(LaunchSubject, RefusesOnlyTheNarrowingThatNvccDoes) {
+  const FastPath path(R"(__global__ void count(int *total) {
+  float2 pair;
+  pair = {1.f * blockDim.x};
+  *total += pair.x;
+}
+int main() { int *total; cudaMallocManaged(&total, 4); count<<<1, 64>>>(total); })");
+  EXPECT_THAT(path.verdict_on("1.f * ", ""), HasSubstr("narrowing"));
+  EXPECT_EQ(path.verdict_on("pair = {1.f * blockDim.x}", "pair.x = blockDim.x"), "accepted");
+}
+
 TEST(LaunchSubject, IsTheSameAfterARestore) {
   FastPath path(race);
   const nlohmann::json identity = path.subject->identity();
