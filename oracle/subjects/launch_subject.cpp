@@ -5,10 +5,10 @@
 #include "oracle/fault/guards.h"
 #include "oracle/launch/isolate/column.h"
 #include "oracle/launch/isolate/shrinker.h"
-#include "oracle/launch/nvcc_check.h"
 #include "oracle/launch/probes.h"
 #include "oracle/launch/reproducer.h"
 #include "oracle/project/project_flags.h"
+#include "oracle/subjects/nvcc_check.h"
 #include "oracle/subjects/verification.h"
 #include "source/tokens.h"
 #include "support/flaky.h"
@@ -45,13 +45,23 @@ std::optional<Verdict> ptxas_is_right(LaunchTestbed& testbed) {
   return Verdict{Verdict::Kind::no_fault, "the runs agree"};
 }
 
+NvccCheck::Refusal refusal_of_kernel(LaunchWorkers& workers, const Source& candidate) {
+  const Harness harness = read_harness(candidate.text()).value();
+  // The reproducer gets these two where it needs them.
+  const std::string kernel = "#include <cassert>\n#include <cstdio>\n" + candidate.text().substr(0, harness.main_begin);
+  const Code code = workers.compile(Compiler::nvcc, kernel, harness.kernel, {});
+  return code.built ? NvccCheck::Refusal() : code.log;
+}
+
 class LaunchSubject final : public CudaSubject {
  public:
   LaunchSubject(std::shared_ptr<LaunchWorkers> workers, LaunchIdentity identity, bool is_strict = false)
       : workers_(std::move(workers)),
         identity_(std::move(identity)),
         guards_(identity_.fault),
-        guards_as_program_(is_strict || guards_.need_program(workers_->settings())) {}
+        guards_as_program_(is_strict || guards_.need_program(workers_->settings())) {
+    nvcc_.trust(Source(""));  // Most kernels end without a header, and NVRTC then declares next to nothing more.
+  }
 
   std::string name() const override { return "launch"; }
 
@@ -62,7 +72,8 @@ class LaunchSubject final : public CudaSubject {
     if (!staged->testbed) return {Verdict::Kind::not_built, staged->refusal};
     Verdict verdict = guards_.quick(*staged->testbed);
     if (verdict.interesting() && identity_.compiler != Compiler::nvcc) {
-      if (const std::optional<std::string> refusal = nvcc_.refusal(candidate, staged->code->get({}).log))
+      const auto build = [&] { return refusal_of_kernel(*workers_, candidate); };
+      if (const NvccCheck::Refusal refusal = nvcc_.refusal(candidate, staged->code->get({}).log, build))
         return {Verdict::Kind::not_built, *refusal};
     }
     if (verdict.interesting()) remember(staged);
@@ -278,7 +289,7 @@ class LaunchSubject final : public CudaSubject {
 
   std::shared_ptr<LaunchWorkers> workers_;
   LaunchIdentity identity_;
-  NvccCheck nvcc_{*workers_};
+  NvccCheck nvcc_;
   Guards guards_;
   bool guards_as_program_;  // Where the emulator cannot run the kernel, for one, compute-sanitizer needs a program.
   std::atomic<int> program_objections_ = 0;

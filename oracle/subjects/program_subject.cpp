@@ -6,6 +6,7 @@
 #include "oracle/fault/guards.h"
 #include "oracle/subjects/investigation.h"
 #include "oracle/subjects/launch_subject.h"
+#include "oracle/subjects/nvcc_check.h"
 #include "oracle/subjects/verification.h"
 #include "source/tokens.h"
 #include "support/errors.h"
@@ -29,12 +30,17 @@ class ProgramSubject final : public CudaSubject {
   std::string name() const override { return "program"; }
 
   void try_likeness(const Source& faulty) {
+    nvcc_.trust(faulty);
     if (guards_.fault().contrast != Contrast::builds_on_gpu && !likeness_serves_)
       likeness_serves_ = judge_likeness(faulty).interesting();
   }
 
   Verdict judge(const Source& candidate) override {
-    if (likeness_serves_ && objections_ < objections_to_give_up_likeness) return judge_likeness(candidate);
+    if (likeness_serves_ && objections_ < objections_to_give_up_likeness) {
+      const Verdict verdict = judge_likeness(candidate);
+      const NvccCheck::Refusal refusal = verdict.interesting() ? refusal_of(candidate) : std::nullopt;
+      return refusal ? Verdict{Verdict::Kind::not_built, *refusal} : verdict;
+    }
     const std::shared_ptr<ProgramTestbed> testbed = testbed_of(candidate);
     Verdict verdict = guards_.quick(*testbed);
     if (!verdict.interesting()) return verdict;
@@ -101,6 +107,13 @@ class ProgramSubject final : public CudaSubject {
     return guards_.quick(testbed);
   }
 
+  NvccCheck::Refusal refusal_of(const Source& candidate) {
+    return nvcc_.refusal(candidate, {}, [&] {
+      const Testbed::Built built = testbed_of(candidate)->built({});
+      return built.succeeded ? NvccCheck::Refusal() : built.log;
+    });
+  }
+
   // The guards follow soon on a candidate that was accepted, and reuse its builds.
   std::shared_ptr<ProgramTestbed> testbed_of(const Source& candidate) {
     const std::lock_guard lock(mutex_);
@@ -112,6 +125,7 @@ class ProgramSubject final : public CudaSubject {
   Settings settings_;
   Baseline baseline_;
   Guards guards_;
+  NvccCheck nvcc_;
   std::atomic<unsigned> successes_ = 0;
   std::atomic<bool> likeness_serves_ = false;
   std::atomic<int> objections_ = 0;

@@ -21,11 +21,12 @@ Source replaced(const Source& source, std::string_view old_text, const std::stri
   return source.apply(Edit::replace({begin, begin + static_cast<std::uint32_t>(old_text.size())}, new_text));
 }
 
-std::shared_ptr<CudaSubject> make_program_subject(const Examination& examination) {
+std::shared_ptr<CudaSubject> make_program_subject(const Examination& examination,
+                                                  const std::optional<Source>& first = {}) {
   const Check check{examination.findings, examination.ending, examination.refused, examination.checked,
                     examination.sanitized};
   const Learnt learnt = learn(*testbed_of(examination), check, {.divergence = examination.divergence});
-  return make_program_subject(examination.settings, learnt.fault, examination.baseline);
+  return make_program_subject(examination.settings, learnt.fault, examination.baseline, first);
 }
 
 MATCHER_P(IsRefusedFor, reason, "") {
@@ -58,6 +59,26 @@ TEST(ProgramSubject, RefusesACandidateThatDriftsToAnotherBug) {
   EXPECT_THAT(judge("printf(\"%g\\n\", host[0]);", "if (host[0] != 0) __builtin_trap();"), IsRefusedFor("another way"));
   EXPECT_THAT(judge("x * x + square", "\n#ifdef __CUDACC_DEBUG__\n1 +\n#endif\nsquare"),
               IsRefusedFor("now agree with the release build's macros"));
+}
+
+// Clang's own CUDA headers bring <vector> along.
+TEST(ProgramSubject, KeepsTheHeaderThatNvccNeeds) {
+  const Source source(R"(#include <cstring>
+#include <vector>
+__global__ void fill(int *cells) { cells[threadIdx.x] = 1; }
+int main() {
+  std::vector<int> sizes{4};
+  int *cells;
+  cudaMalloc(&cells, sizes[0]);
+  fill<<<1, 2>>>(cells);
+  cudaDeviceSynchronize();
+})",
+                      "fill.cu");
+  const auto subject = make_program_subject(examine(source, testing::on_emulator()), source);
+  EXPECT_TRUE(subject->judge(replaced(source, "#include <cstring>\n", "")).interesting());
+  const Verdict verdict = subject->judge(replaced(source, "#include <vector>\n", ""));
+  EXPECT_EQ(verdict.kind, Verdict::Kind::not_built);
+  EXPECT_THAT(verdict.reason, HasSubstr("no member \"vector\""));
 }
 
 constexpr std::string_view launch_of_host_result = "scatter<<<1, 4>>>(strides(argc * 100000000), d_slots);";
